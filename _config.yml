@@ -1,0 +1,46 @@
+title: Imbalanced Learning with Guarantees
+author: the bmpmlib authors
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [_build, build, .venv, .github, .pytest_cache, "**.ipynb_checkpoints", coursework]
+
+# The one setting for the Binder and source buttons, such as https://github.com/OWNER/NAME.
+# While it is empty there are no buttons. BOOK_REPOSITORY_URL in the environment overrides it.
+repository:
+  url: ""
+  branch: main
+
+execute:
+  execute_notebooks: force
+  timeout: 600
+  stderr_output: error
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+
+bibtex_bibfiles: [chapters/references.bib]
+
+html:
+  extra_footer: Text under CC BY 4.0, code under the MIT licence. The data sets keep their owners' terms.
+
+sphinx:
+  recursive_update: true
+  local_extensions:
+    book_extension: tools
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - numpydoc
+    - sphinx_proof
+    - sphinx_exercise
+    - sphinx-mathjax-offline
+  config:
+    bibtex_reference_style: author_year
+    html_static_path: [chapters/_static]
+    html_css_files: [book.css]
+    html_theme_options:
+      navbar_persistent: []
+    myst_heading_anchors: 3
+    nb_execution_raise_on_error: true
+    nb_execution_show_tb: true
+    nb_merge_streams: true
+    numpydoc_show_class_members: false

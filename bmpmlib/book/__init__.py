@@ -1,0 +1,20 @@
+"""What serves only the book: figures, sliders, rival methods and the experiment runner.
+
+Nothing here belongs to the stable API.
+"""
+
+from bmpmlib.book.page import progress, show, source
+from bmpmlib.book.sliders import slider
+from bmpmlib.book.style import COLORS, GREY, MAJORITY, MINORITY, use_style
+
+__all__ = [
+    "COLORS",
+    "GREY",
+    "MAJORITY",
+    "MINORITY",
+    "progress",
+    "show",
+    "slider",
+    "source",
+    "use_style",
+]

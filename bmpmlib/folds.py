@@ -1,0 +1,90 @@
+"""Deal rows into folds, so that no row is ever tested against a copy of itself."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import StratifiedGroupKFold
+
+from bmpmlib.base import Mask
+from bmpmlib.checks import Array, check_count
+
+Index = NDArray[np.intp]
+BLOCK = 2**16  # numbers handled at a time, so that temporaries stay in the cache
+
+
+def first_copy(X: Array, is_minority: Mask) -> Index:
+    """For each row, the index of the first row with the same values and the same class."""
+    # Rows are compared through a 64-bit fingerprint of their bits.
+    weights = np.random.default_rng(0).bit_generator.random_raw(X.shape[1]) | np.uint64(1)
+    fingerprint = is_minority.astype(np.uint64)
+    step = BLOCK // X.shape[1] + 1
+    for start in range(0, len(X), step):
+        bits = (X[start : start + step] + 0.0).view(np.uint64)  # + 0.0 turns -0.0 into 0.0
+        bits ^= bits >> np.uint64(31)  # a round number has only zeros in its low bits
+        fingerprint[start : start + step] += np.einsum("ij,j", bits, weights)
+    if np.diff(np.sort(fingerprint)).all():
+        return np.arange(len(X))
+    _, first, inverse = np.unique(fingerprint, return_index=True, return_inverse=True)
+    return first[inverse]
+
+
+def repeats_by_chance(distinct_rows: Array, n: int) -> Mask:
+    """Which rows would recur among n anyway, were the columns drawn independently?
+
+    Three binary columns allow only eight rows. Their repeats are no copies, and holding
+    out all of them at once would test the model on a kind of row it had never seen.
+    """
+    expected = np.full(len(distinct_rows), float(n))
+    for column in distinct_rows.T:
+        _, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
+        expected *= counts[inverse] / len(column)
+        if expected.max() < 2:
+            break
+    return expected >= 2
+
+
+def leaders(X: Array, first: Index) -> Index:
+    """For each row, the row whose fold it must share: its original, or else itself."""
+    own = np.arange(len(X))
+    originals = np.flatnonzero(first == own)
+    if len(originals) == len(X):
+        return own
+    natural = np.zeros(len(X), dtype=bool)
+    natural[originals] = repeats_by_chance(X[originals], len(X))
+    return np.where(natural[first], own, first)
+
+
+def deal(
+    cv: Any, X: Array, is_minority: Mask, leader: Index, groups: Any, random_state: Any
+) -> Index:
+    """Return each row's fold, numbered from 0."""
+    rng = np.random.default_rng(random_state)
+    if hasattr(cv, "split"):
+        return _follow(cv, X, is_minority, groups)[leader]
+    k = check_count("cv, unless it is False or a splitter,", cv, minimum=2)
+    if groups is not None:
+        k = max(min(k, len(np.unique(groups[is_minority]))), 2)
+        splitter = StratifiedGroupKFold(k, shuffle=True, random_state=rng.integers(2**31))
+        return _follow(splitter, X, is_minority, groups)[leader]
+
+    leads = leader == np.arange(len(X))
+    classes = [np.flatnonzero(leads & is_minority), np.flatnonzero(leads & ~is_minority)]
+    k = min(k, *map(len, classes))
+    fold = np.empty(len(X), dtype=np.intp)
+    for rows in classes:
+        fold[rows] = rng.permutation(np.arange(len(rows)) % k)
+    return fold[leader]
+
+
+def _follow(splitter: Any, X: Array, is_minority: Mask, groups: Any) -> Index:
+    fold, times_tested = np.zeros((2, len(X)), dtype=np.intp)
+    for number, (train, test) in enumerate(splitter.split(X, is_minority, groups)):
+        fold[test] = number
+        times_tested[test] += 1 if len(train) + len(test) == len(X) else 2
+    if (times_tested != 1).any():
+        raise ValueError(
+            "cv must hold out every row exactly once and train on all the rest, as KFold "
+            "and GroupKFold do."
+        )
+    return fold

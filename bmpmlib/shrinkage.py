@@ -1,0 +1,24 @@
+"""Shrink a covariance toward a multiple of the identity."""
+
+import numpy as np
+
+from bmpmlib.checks import Array
+
+
+def ledoit_wolf_intensity(cov: Array, centred: Array, n: float) -> float:
+    """Ledoit and Wolf's intensity: the noise in cov over its distance from the target.
+
+    ``centred`` holds rows less their mean; a sample of them is enough. ``n`` is the number
+    of independent rows behind ``cov``.
+    """
+    size = np.vdot(cov, cov)
+    distance = size - cov.trace() ** 2 / len(cov)
+    noise = (np.mean(np.vecdot(centred, centred) ** 2) - size) / n
+    # Two rows make the noise look like 0, so never trust n rows to better than 1/n².
+    return min(max(noise / distance, 1 / n**2), 1.0) if distance > 0 else 1.0
+
+
+def shrink(cov: Array, intensity: float) -> Array:
+    """Move cov a share ``intensity`` of the way to a sphere of equal total variance."""
+    p = len(cov)
+    return (1 - intensity) * cov + intensity * cov.trace() / p * np.eye(p)

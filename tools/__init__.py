@@ -1,0 +1,1 @@
+"""Commands that maintain the book. They are not installed with the package."""
