@@ -30,9 +30,10 @@ def smote(rows: Array, neighbours: NDArray[np.intp], n: int, rng: Any) -> Array:
 class SMOTEBoost(MinorityClassifier):
     """AdaBoost whose weak learners also see synthetic minority rows.
 
-    Each round draws new synthetic rows, gives each the mean weight of a real row, and
-    discards them once the learner is fitted: errors and votes come from real rows alone.
-    The learners vote with labels, not probabilities, so ``amount=0`` is plain AdaBoost.
+    Each round draws new synthetic rows, gives each the mean weight of a real row, fits
+    and judges a learner on all the rows, and then discards the synthetic ones. (Judged on
+    real rows alone, stumps soon look no better than chance, and boosting stalls.) The
+    learners vote with labels, not probabilities, so ``amount=0`` is plain AdaBoost.
 
     Parameters
     ----------
@@ -95,10 +96,10 @@ class SMOTEBoost(MinorityClassifier):
         votes: list[float] = []
         for _ in range(rounds):
             rows = np.vstack([X, smote(minority, neighbours, n_new, rng)])
-            learner = self._new_learner(rng)
-            learner.fit(rows, labels, sample_weight=np.append(weights, np.ones(n_new)))
-            wrong = learner.predict(X) != is_minority
-            error = np.average(wrong, weights=weights)
+            all_weights = np.append(weights, np.ones(n_new))
+            learner = self._new_learner(rng).fit(rows, labels, sample_weight=all_weights)
+            wrong = learner.predict(rows) != labels
+            error = np.average(wrong, weights=all_weights)
             if error >= 0.5:
                 continue  # the next round's synthetic rows may give a better learner
             self.estimators_.append(learner)
@@ -106,7 +107,7 @@ class SMOTEBoost(MinorityClassifier):
                 votes.append(1 + sum(votes))  # a perfect learner outvotes all the others
                 break
             votes.append(np.log((1 - error) / error) / 2)
-            weights *= np.exp(np.where(wrong, votes[-1], -votes[-1]))
+            weights *= np.exp(np.where(wrong[: len(X)], votes[-1], -votes[-1]))
             weights /= weights.mean()
         self.votes_ = np.array(votes)
 
