@@ -44,15 +44,29 @@ def repeats_by_chance(distinct_rows: Array, n: int) -> Mask:
     return expected >= 2
 
 
-def leaders(X: Array, first: Index) -> Index:
+def leaders(X: Array, is_minority: Mask, first: Index) -> Index:
     """For each row, the row whose fold it must share: its original, or else itself."""
     own = np.arange(len(X))
-    originals = np.flatnonzero(first == own)
-    if len(originals) == len(X):
+    is_original = first == own
+    if is_original.all():
         return own
-    natural = np.zeros(len(X), dtype=bool)
-    natural[originals] = repeats_by_chance(X[originals], len(X))
-    return np.where(natural[first], own, first)
+    free = np.zeros(len(X), dtype=bool)
+    free[is_original] = repeats_by_chance(X[is_original], len(X))
+    for members in is_minority, ~is_minority:
+        if np.count_nonzero(is_original & members) == 1:  # or no fold could train on it
+            free[members] = True
+    return np.where(free[first], own, first)
+
+
+def evidence(members: Mask, first: Index, leader: Index, groups: Any) -> int:
+    """How many independent rows a class has. Copies count once, and so does a group.
+
+    Chance repeats count only in the larger class: in the other, they cannot be told from
+    oversampling.
+    """
+    source = leader if 2 * np.count_nonzero(members) > len(members) else first
+    n = int(np.count_nonzero(members & (source == np.arange(len(members)))))
+    return n if groups is None else min(n, len(np.unique(groups[members])))
 
 
 def deal(
@@ -82,7 +96,7 @@ def _follow(splitter: Any, X: Array, is_minority: Mask, groups: Any) -> Index:
     for number, (train, test) in enumerate(splitter.split(X, is_minority, groups)):
         fold[test] = number
         times_tested[test] += 1 if len(train) + len(test) == len(X) else 2
-    if (times_tested != 1).any():
+    if (times_tested != 1).any() or not fold.any():
         raise ValueError(
             "cv must hold out every row exactly once and train on all the rest, as KFold "
             "and GroupKFold do."

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq, minimize_scalar
 
-from bmpmlib.bounds import WorstCase, as_law
+from bmpmlib.bounds import Law, WorstCase, as_law
 from bmpmlib.checks import Array, check_positive, check_probability
 from bmpmlib.decomposition import diagonalise
 from bmpmlib.moments import Moments, check_same_features
@@ -41,6 +41,13 @@ def secular_root(w: Array, gaps: Array, kappa: Array) -> Array:
         if excess.max(initial=0) < 1e-6:  # the step just taken has squared this error
             break
     return x
+
+
+def scan(law: Law, end: float) -> Array:
+    """Values of κβ along a whole curve: even in β, and even in κβ up to ``end``."""
+    end, floors = max(end, 0), np.linspace(1e-12, 1 - 1e-12, 513)
+    grid = np.union1d(law.kappa(floors), np.linspace(0, end, 65))
+    return grid[grid <= end] if isinstance(law, WorstCase) else grid
 
 
 class Frontier:
@@ -94,7 +101,7 @@ class Frontier:
     def _largest_kappa(self) -> float:
         _, lam, mu, c = self.basis
         if not self.nu:
-            return np.sqrt(c**2 @ (1 / mu))
+            return float(np.sqrt(c**2 @ (1 / mu)))
         # With uncertain means, the minority's guarantee ends earlier, where κα falls to ν.
         mirrored = Frontier(self.majority, self.minority)
         return float(mirrored._solve(np.array([self.nu]))[1][0]) - self.nu
@@ -127,6 +134,14 @@ class Frontier:
         ends = np.log(self.basis.mu / self.basis.lam) / 2
         return np.exp(brentq(imbalance, ends.min() - 1, ends.max() + 1))
 
+    def t_at(self, beta0: float) -> float:
+        """The t in [0, 1] for which a(t) is the direction at this floor, or the nearest."""
+        kappa_beta = self.law.kappa([beta0]) + self.nu
+        (v,), (kappa_alpha,), _ = self._solve(kappa_beta)
+        x = max(kappa_alpha, 0) / np.sqrt(v**2 @ self.basis.lam)
+        y = max(kappa_beta[0], 0) / np.sqrt(v**2 @ self.basis.mu)
+        return x / (x + y)
+
     def max_sum(self, minority_weight: float = 1, majority_weight: float = 1) -> Hyperplane:
         """The hyperplane on the curve, ends included, with the largest weighted α + β."""
         log_x = np.log(check_positive("minority_weight", minority_weight))
@@ -140,7 +155,7 @@ class Frontier:
             )
 
         # The sum can have several peaks, so scan the whole curve, then polish each one.
-        grid = self._scan()
+        grid = scan(self.law, self._largest_kappa)
         loss = np.concatenate([[np.inf], log_loss(grid), [np.inf]])
         peaks = np.flatnonzero((loss[1:-1] < loss[:-2]) & (loss[1:-1] <= loss[2:]))
         found = list(grid[peaks])
@@ -151,13 +166,6 @@ class Frontier:
             )
             found.append(polished.x)
         return self._hyperplane(found[np.argmin(log_loss(found))])
-
-    def _scan(self) -> Array:
-        """Values of κβ along the whole curve: even in β, and even in κβ for β near 1."""
-        end = max(self._largest_kappa, 0)
-        floors = np.linspace(1e-12, 1 - 1e-12, 513)
-        grid = np.union1d(self.law.kappa(floors), np.linspace(0, end, 65))
-        return grid[grid <= end] if isinstance(self.law, WorstCase) else grid
 
     def _hyperplane(self, kappa_beta: ArrayLike) -> Hyperplane:
         """Solve for each margin κβ, and return to the original coordinates."""

@@ -20,5 +20,7 @@ def ledoit_wolf_intensity(cov: Array, centred: Array, n: float) -> float:
 
 def shrink(cov: Array, intensity: float) -> Array:
     """Move cov a share ``intensity`` of the way to a sphere of equal total variance."""
-    p = len(cov)
-    return (1 - intensity) * cov + intensity * cov.trace() / p * np.eye(p)
+    shrunk = (1 - intensity) * cov
+    diagonal = np.einsum("...ii->...i", shrunk)  # a view, so that stacks of matrices work
+    diagonal += intensity * np.einsum("...ii", cov)[..., None] / cov.shape[-1]
+    return shrunk

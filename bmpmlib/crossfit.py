@@ -1,0 +1,152 @@
+"""Fit a direction without each fold, and score that fold with it: all from moments."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bmpmlib.base import Mask
+from bmpmlib.checks import Array, check_memory
+from bmpmlib.folds import BLOCK, Index
+from bmpmlib.moments import Moments
+from bmpmlib.shrinkage import ledoit_wolf_intensity, shrink
+
+RIDGE = 1e-10  # on standardised columns; lets a fold be solved when it is singular
+MULTIPLES = (1, 0.1, 0.01, 1e-4)  # of the Ledoit–Wolf intensity; the first is preferred
+GAIN = 0.1  # by which another multiple must improve the out-of-fold margin
+
+
+def _leave_each_out(sums: Array) -> Array:
+    """The total without each fold's part, and then the whole total. One fold stays in."""
+    total = sums.sum(axis=0, keepdims=True)
+    return np.concatenate([total - sums, total]) if len(sums) > 1 else total
+
+
+class ClassFolds:
+    """One class's count, sum and sum of outer products in each fold.
+
+    Sums add, so those of the training rows are the total less the fold's own. ``mean`` and
+    ``cov`` hold the moments without each fold in turn, and last, those of all the rows.
+    """
+
+    def __init__(self, X: Array, members: Mask, fold: Index, n_folds: int) -> None:
+        rows = np.flatnonzero(members)
+        folds = fold[rows]
+        self.rows = [rows[folds == k] for k in range(n_folds)]
+        self.sample = rows[:: len(rows) // 500 + 1]
+        self.origin = X[rows[0]]  # measuring from a row keeps the digits of offset columns
+
+        p = X.shape[1]
+        self.count = np.array([len(rows) for rows in self.rows])
+        self.sum, self.outer = np.zeros((n_folds, p)), np.zeros((n_folds, p, p))
+        for k, block in self.blocks(X):
+            self.sum[k] += np.ones(len(block)) @ block
+            self.outer[k] += block.T @ block
+
+        n = _leave_each_out(self.count)[:, None]
+        if not n.all():
+            raise ValueError(
+                "One fold holds every row of a class, which leaves none to train on. Each "
+                "class needs rows in at least two folds or groups."
+            )
+        self.mean = _leave_each_out(self.sum) / n
+        self.cov = _leave_each_out(self.outer) / n[:, None]
+        self.cov -= self.mean[:, :, None] * self.mean[:, None, :]
+
+    def blocks(self, X: Array) -> Iterator[tuple[int, Array]]:
+        """Each fold's rows, measured from the origin, a few at a time to spare memory."""
+        step = max(BLOCK // X.shape[1], 1024)
+        for k, rows in enumerate(self.rows):
+            for start in range(0, len(rows), step):
+                block = X.take(rows[start : start + step], axis=0)
+                block -= self.origin
+                yield k, block
+
+    def score_moments(self, A: Array, shift: Array) -> tuple[float, float]:
+        """The mean and standard deviation of A[k]·(z − origin) + shift[k] over all rows."""
+        n, linear = self.count.sum(), np.vecdot(A, self.sum)
+        squares = np.vecdot(A, np.matvec(self.outer, A)).sum()
+        mean = (linear.sum() + self.count @ shift) / n
+        second = (squares + 2 * linear @ shift + self.count @ shift**2) / n
+        return mean, np.sqrt(max(second - mean**2, 0))
+
+
+class CrossFit:
+    """Both classes' moments with each fold left out, on standardised columns.
+
+    ``isotropic`` features, those of a kernel, share one scale: their geometry is the point.
+    """
+
+    def __init__(self, X: Array, is_minority: Mask, fold: Index, isotropic: bool) -> None:
+        n_folds, p = int(fold.max()) + 1, X.shape[1]
+        what = f"The covariances of {p:,} features in {n_folds} folds"
+        check_memory(8 * (n_folds + 1) * p**2, what, "Use fewer features or landmarks")
+        self.X = X
+        with np.errstate(over="ignore", invalid="ignore"):
+            self.x = x = ClassFolds(X, is_minority, fold, n_folds)
+            self.y = y = ClassFolds(X, ~is_minority, fold, n_folds)
+            self.delta = (x.origin - y.origin) + (x.mean - y.mean)
+
+            # The scale ignores the labels, so it tells no fold about its held-out rows.
+            share = x.count.sum() / len(X)
+            variance = share * x.cov[-1].diagonal() + (1 - share) * y.cov[-1].diagonal()
+            variance += share * (1 - share) * self.delta[-1] ** 2
+        if not np.isfinite(variance).all():
+            raise ValueError("X has values too large to square. Rescale those columns.")
+        if isotropic:
+            variance[:] = variance.mean()
+        self.scale = np.sqrt(np.where(variance > 0, variance, 1))
+        self.units = np.outer(self.scale, self.scale)
+        x.cov /= self.units
+        y.cov /= self.units
+
+    def ledoit_wolf(self, sizes: tuple[int, int]) -> Array:
+        """Each class's intensity, given its number of independent rows."""
+        intensities = []
+        for part, n in zip((self.x, self.y), sizes, strict=True):
+            centred = (self.X[part.sample] - part.origin - part.mean[-1]) / self.scale
+            intensities.append(ledoit_wolf_intensity(part.cov[-1], centred, n))
+        return np.array(intensities)
+
+    def moments(self, intensity: Array) -> tuple[Moments, Moments]:
+        """The shrunk moments of all rows of each class, in the columns' own units."""
+        minority, majority = (
+            Moments(part.origin + part.mean[-1], shrink(part.cov[-1], s) * self.units)
+            for part, s in zip((self.x, self.y), intensity, strict=True)
+        )
+        return minority, majority
+
+    def directions(self, t: float, intensity: Array) -> Array:
+        """a(t) without each fold, then with all rows; each scaled to aᵀδ = 1."""
+        M = shrink(t * self.x.cov, intensity[0]) + shrink(
+            (1 - t) * self.y.cov, intensity[1]
+        )
+        M += RIDGE * np.eye(len(self.scale))
+        A = np.linalg.solve(M, (self.delta / self.scale)[..., None])[..., 0] / self.scale
+        return A / np.maximum(np.vecdot(A, self.delta), 1e-24)[:, None]
+
+    def shifts(self, A: Array) -> tuple[Array, Array]:
+        """What to add to A[k]·(z − origin), so that fold k's training means score 1 and 0."""
+        return np.vecdot(A, self.delta - self.x.mean), -np.vecdot(A, self.y.mean)
+
+    def margin(self, A: Array) -> float:
+        """The MPM's κ on the out-of-fold scores."""
+        x_shift, y_shift = self.shifts(A)
+        x_mean, x_std = self.x.score_moments(A[:-1], x_shift[:-1])
+        y_mean, y_std = self.y.score_moments(A[:-1], y_shift[:-1])
+        return (x_mean - y_mean) / (x_std + y_std + 1e-4)
+
+    def choose_intensity(self, t: float, intensity: Array) -> tuple[Array, Array]:
+        """Shrink less if that clearly helps out of fold. Return the choice and its A."""
+        fits = [self.directions(t, multiple * intensity) for multiple in MULTIPLES]
+        margins = np.array([self.margin(A) for A in fits])
+        margins[0] += GAIN * abs(margins[0])
+        best = int(margins.argmax())
+        return MULTIPLES[best] * intensity, fits[best]
+
+    def scores(self, A: Array) -> tuple[Array, Array]:
+        """Each class's out-of-fold scores aₖᵀ(z − ȳₖ)."""
+        minority, majority = (
+            np.concatenate([block @ A[k] + shift[k] for k, block in part.blocks(self.X)])
+            for part, shift in zip((self.x, self.y), self.shifts(A), strict=True)
+        )
+        return minority, majority
