@@ -11,8 +11,12 @@ from bmpmlib.moments import Moments
 from bmpmlib.shrinkage import ledoit_wolf_intensity, shrink
 
 RIDGE = 1e-10  # on standardised columns; lets a fold be solved when it is singular
-MULTIPLES = (1, 0.1, 0.01, 1e-4)  # of the Ledoit–Wolf intensity; the first is preferred
-GAIN = 0.1  # by which another multiple must improve the out-of-fold margin
+
+# Multiples of the Ledoit–Wolf intensity to try. The first is kept unless another improves
+# the out-of-fold margin by GAIN. A kernel's many weak features usually want more.
+LINEAR_MULTIPLES = (1, 0.1, 0.01, 1e-4)
+KERNEL_MULTIPLES = (10, 100, 1, 0.1)
+GAIN = 0.1
 
 
 def _leave_each_out(sums: Array) -> Array:
@@ -125,7 +129,7 @@ class CrossFit:
         return A / np.maximum(np.vecdot(A, self.delta), 1e-24)[:, None]
 
     def shifts(self, A: Array) -> tuple[Array, Array]:
-        """What to add to A[k]·(z − origin), so that fold k's training means score 1 and 0."""
+        """What to add to A[k]·(z − origin) for the training means to score 1 and 0."""
         return np.vecdot(A, self.delta - self.x.mean), -np.vecdot(A, self.y.mean)
 
     def margin(self, A: Array) -> float:
@@ -135,13 +139,12 @@ class CrossFit:
         y_mean, y_std = self.y.score_moments(A[:-1], y_shift[:-1])
         return (x_mean - y_mean) / (x_std + y_std + 1e-4)
 
-    def choose_intensity(self, t: float, intensity: Array) -> tuple[Array, Array]:
-        """Shrink less if that clearly helps out of fold. Return the choice and its A."""
-        fits = [self.directions(t, multiple * intensity) for multiple in MULTIPLES]
+    def choose_intensity(self, t: float, intensities: list[Array]) -> tuple[Array, Array]:
+        """The first intensity, unless another is clearly better; and its directions."""
+        fits = [self.directions(t, intensity) for intensity in intensities]
         margins = np.array([self.margin(A) for A in fits])
         margins[0] += GAIN * abs(margins[0])
-        best = int(margins.argmax())
-        return MULTIPLES[best] * intensity, fits[best]
+        return intensities[margins.argmax()], fits[margins.argmax()]
 
     def scores(self, A: Array) -> tuple[Array, Array]:
         """Each class's out-of-fold scores aₖᵀ(z − ȳₖ)."""

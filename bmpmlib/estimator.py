@@ -16,7 +16,7 @@ from bmpmlib.base import Mask, MinorityClassifier, check_finite, dense
 from bmpmlib.binomial import rows_needed
 from bmpmlib.bounds import as_law
 from bmpmlib.checks import Array, check_positive, check_probability
-from bmpmlib.crossfit import CrossFit
+from bmpmlib.crossfit import KERNEL_MULTIPLES, LINEAR_MULTIPLES, CrossFit
 from bmpmlib.decomposition import EqualMeansError
 from bmpmlib.frontier import Frontier, Hyperplane
 from bmpmlib.heldout import HeldOutFrontier, Scores
@@ -57,7 +57,7 @@ class BMPM(MinorityClassifier):
         What is assumed of each class's scores. See ``Frontier``.
     shrinkage : "auto", float or None, default="auto"
         The intensity, from 0 to 1, with which each covariance moves toward a sphere.
-        ``"auto"`` is Ledoit and Wolf's, or less if that is clearly better out of fold.
+        ``"auto"`` starts from Ledoit and Wolf's, and tries four multiples out of fold.
     cv : int, splitter or False, default=5
         The folds that set the threshold and the bounds. A class with fewer rows gets
         fewer folds. A splitter must hold out every row once.
@@ -213,16 +213,15 @@ class BMPM(MinorityClassifier):
             warnings.warn(
                 f"{error} No row will be flagged.", GuaranteeWarning, stacklevel=3
             )
-            alike = [Scores(np.ones(1), n) for n in sizes]  # a = 0 puts every row below b
-            return [HeldOutFrontier(np.zeros_like(crossfit.scale), 0, *alike, law)]
+            alike = Scores(np.ones(2), sizes[1])  # a = 0 leaves every row below b ≥ 1
+            return [HeldOutFrontier(np.zeros_like(crossfit.scale), 0, alike, alike, law)]
         if self.cv is False:
             return [plug_in]
 
         r = plug_in.mpm_ratio()
-        if auto:
-            intensity, A = crossfit.choose_intensity(r / (1 + r), intensity)
-        else:
-            A = crossfit.directions(r / (1 + r), intensity)
+        multiples = LINEAR_MULTIPLES if self.kernel == "linear" else KERNEL_MULTIPLES
+        options = [np.minimum(m * intensity, 1) for m in multiples] if auto else [intensity]
+        intensity, A = crossfit.choose_intensity(r / (1 + r), options)
         self.shrinkage_ = intensity
         if self.beta0 == "mpm":
             fits = [A]
@@ -288,7 +287,7 @@ class BMPM(MinorityClassifier):
             return
         if self.beta_ < self.beta0:
             warnings.warn(
-                f"{n_majority} distinct majority rows support only beta_={self.beta_:.3f}. "
+                f"{n_majority} distinct majority rows support only {self.beta_:.3f}. "
                 f"The floor {self.beta0:g} needs at least {rows_needed(self.beta0)}.",
                 GuaranteeWarning,
                 stacklevel=3,
@@ -296,8 +295,8 @@ class BMPM(MinorityClassifier):
         if self.alpha_ == 0:
             warnings.warn(
                 f"At beta0={self.beta0:g} no recall can be guaranteed, so alpha_ is 0. The "
-                f"largest useful floor is about {self.frontier_.largest_floor:.3f}. To keep "
-                "more recall at a high floor, use CertifiedThreshold.",
+                f"largest useful floor is about {self.frontier_.largest_floor:.3f}. To "
+                "keep more recall at a high floor, use CertifiedThreshold.",
                 GuaranteeWarning,
                 stacklevel=3,
             )

@@ -18,7 +18,11 @@ class Scores:
 
     def __init__(self, scores: Array, n: int) -> None:
         self.sorted, self.n = np.sort(scores), n
-        self.mean, self.std = scores.mean(), max(scores.std(), SMALLEST_STD)
+        # On average, a new score's squared distance from the mean of m others is
+        # (m + 1)/(m − 1) times their own variance. That matters when m is small.
+        m = len(scores)
+        self.mean = scores.mean()
+        self.std = max(np.sqrt(scores.var() * (m + 1) / (m - 1)), SMALLEST_STD)
 
     def count_at_most(self, threshold: ArrayLike) -> Array:
         """How many of the n score no higher than the threshold."""
