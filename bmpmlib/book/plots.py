@@ -12,7 +12,7 @@ from bmpmlib.moments import Moments
 
 
 def scatter_classes(ax: Axes, X: ArrayLike, y: ArrayLike) -> None:
-    """Plot two columns: the majority (y = 0) as squares, the minority (y = 1) as crosses."""
+    """Plot two columns: the majority (0) as squares, the minority (1) as crosses."""
     X, y = np.asarray(X), np.asarray(y)
     if X.shape != (len(y), 2) or not np.isin(y, [0, 1]).all():
         raise ValueError(
