@@ -19,7 +19,7 @@ from bmpmlib.checks import Array, check_positive, check_probability
 from bmpmlib.crossfit import KERNEL_MULTIPLES, LINEAR_MULTIPLES, CrossFit
 from bmpmlib.decomposition import EqualMeansError
 from bmpmlib.frontier import Frontier, Hyperplane
-from bmpmlib.heldout import HeldOutFrontier, Scores
+from bmpmlib.heldout import CONFIDENCE, HeldOutFrontier, Scores
 from bmpmlib.kernels import KernelMap, SpanMap
 
 
@@ -286,9 +286,10 @@ class BMPM(MinorityClassifier):
         if isinstance(self.beta0, str):
             return
         if self.beta_ < self.beta0:
+            needed = rows_needed(self.beta0, CONFIDENCE)
             warnings.warn(
                 f"{n_majority} distinct majority rows support only {self.beta_:.3f}. "
-                f"The floor {self.beta0:g} needs at least {rows_needed(self.beta0)}.",
+                f"The floor {self.beta0:g} needs at least {needed}.",
                 GuaranteeWarning,
                 stacklevel=3,
             )

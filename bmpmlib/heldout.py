@@ -12,6 +12,10 @@ from bmpmlib.frontier import Hyperplane, scan
 # the threshold strictly clear of it.
 SMALLEST_STD = 1e-4
 
+# Folds share training rows, and the shrinkage was chosen on them, so out-of-fold results
+# are not quite independent. Asking for 99% keeps overstatements under 5% in simulation.
+CONFIDENCE = 0.99
+
 
 class Scores:
     """One class's out-of-fold scores, worth ``n`` independent rows."""
@@ -34,7 +38,7 @@ class HeldOutFrontier:
 
     It is the ``frontier_`` of a ``BMPM`` with folds, and has the methods of ``Frontier``.
     Only the threshold moves. Each guarantee is the smaller of Lemma 1's bound, from the
-    scores' mean and variance, and the 95% lower limit of the accuracy counted on them.
+    scores' mean and variance, and a lower confidence limit of the counted accuracy.
     """
 
     def __init__(
@@ -53,16 +57,17 @@ class HeldOutFrontier:
         x, y, threshold = self.x, self.y, np.asarray(threshold)
         alpha = self.law.accuracy((x.mean - threshold) / x.std)
         beta = self.law.accuracy((threshold - y.mean) / y.std)
+        recalled, cleared = x.n - x.count_at_most(threshold), y.count_at_most(threshold)
         return (
-            np.minimum(alpha, clopper_pearson(x.n - x.count_at_most(threshold), x.n)),
-            np.minimum(beta, clopper_pearson(y.count_at_most(threshold), y.n)),
+            np.minimum(alpha, clopper_pearson(recalled, x.n, CONFIDENCE)),
+            np.minimum(beta, clopper_pearson(cleared, y.n, CONFIDENCE)),
         )
 
     def at(self, beta0: ArrayLike) -> Hyperplane:
         """The lowest threshold that holds each floor. Too few rows leave β below it."""
         floors, y = check_probability("beta0", beta0, allow_zero=True), self.y
         by_moments = y.mean + self.law.kappa(floors) * y.std
-        share = np.minimum(correct_needed(floors, y.n), y.n) / y.n
+        share = np.minimum(correct_needed(floors, y.n, CONFIDENCE), y.n) / y.n
         rank = np.ceil(share * len(y.sorted) - 1e-6).astype(int)
         by_count = np.where(rank > 0, y.sorted[rank - 1] + 1e-9, -np.inf)
         plane = self._hyperplane(np.maximum(by_moments, by_count))
