@@ -1,14 +1,15 @@
 """SMOTEBoost: AdaBoost, with fresh synthetic minority rows in every round."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.neighbors import NearestNeighbors
 from sklearn.tree import DecisionTreeClassifier
 
-from bmpmlib.base import MinorityClassifier, check_finite, dense
+from bmpmlib.base import Mask
+from bmpmlib.book.baselines import DenseClassifier
 from bmpmlib.checks import Array, check_count, check_positive
 
 
@@ -16,8 +17,9 @@ def nearest_others(rows: Array, k: int) -> NDArray[np.intp]:
     """For each row, the indices of its k nearest other rows (fewer, if there are fewer)."""
     if len(rows) < 2:
         raise ValueError("SMOTE joins two minority rows, but found 1 sample. Supply more.")
-    search = NearestNeighbors(n_neighbors=min(k, len(rows) - 1)).fit(rows)
-    return search.kneighbors(return_distance=False)
+    # A k-d tree breaks ties alike on every processor; a matrix product would not.
+    search = NearestNeighbors(n_neighbors=min(k, len(rows) - 1), algorithm="kd_tree")
+    return search.fit(rows).kneighbors(return_distance=False)
 
 
 def smote(rows: Array, neighbours: NDArray[np.intp], n: int, rng: Any) -> Array:
@@ -27,7 +29,7 @@ def smote(rows: Array, neighbours: NDArray[np.intp], n: int, rng: Any) -> Array:
     return rows[start] + rng.random((n, 1)) * (rows[end] - rows[start])
 
 
-class SMOTEBoost(MinorityClassifier):
+class SMOTEBoost(DenseClassifier):
     """AdaBoost whose weak learners also see synthetic minority rows.
 
     Each round draws new synthetic rows, gives each the mean weight of a real row, fits
@@ -76,17 +78,13 @@ class SMOTEBoost(MinorityClassifier):
         self.pos_label = pos_label
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Run the rounds of boosting."""
+    def _fit(self, X: Array, is_minority: Mask) -> None:
         rounds = check_count("n_estimators", self.n_estimators, minimum=1)
         amount = check_positive("amount", self.amount, allow_zero=True)
         k = check_count("k_neighbors", self.k_neighbors, minimum=1)
-        rows = self._read_dense(X, reset=True)
-        is_minority = self._read_labels(y, len(rows))
-        self._boost(rows, is_minority, rounds, round(amount * is_minority.sum()), k)
-        return self
+        self._boost(X, is_minority, rounds, round(amount * is_minority.sum()), k)
 
-    def _boost(self, X: Array, is_minority: Any, rounds: int, n_new: int, k: int) -> None:
+    def _boost(self, X: Array, is_minority: Mask, rounds: int, n_new: int, k: int) -> None:
         rng = np.random.default_rng(self.random_state)
         minority = X[is_minority]
         neighbours = nearest_others(minority, k)
@@ -118,14 +116,8 @@ class SMOTEBoost(MinorityClassifier):
             learner.random_state = int(rng.integers(2**31))
         return learner
 
-    def _read_dense(self, X: ArrayLike, *, reset: bool) -> Array:
-        rows = dense(self._read_rows(X, reset=reset))
-        check_finite(rows)
-        return rows
-
-    def _minority_score(self, X: ArrayLike) -> Array:
-        rows = self._read_dense(X, reset=False)
-        score = np.zeros(len(rows))
+    def _score(self, X: Array) -> Array:
+        score = np.zeros(len(X))
         for learner, vote in zip(self.estimators_, self.votes_, strict=True):
-            score += np.where(learner.predict(rows), vote, -vote)
+            score += np.where(learner.predict(X), vote, -vote)
         return score
