@@ -10,7 +10,7 @@ DATA = files("bmpmlib.data")
 
 
 def documented():
-    """The first table of the data's README: name, then six counts and a label."""
+    """The first table of the data's README: a name, a label and five counts."""
     lines = DATA.joinpath("README.md").read_text(encoding="utf-8").splitlines()
     rows = [line.strip("| ").split(" | ") for line in lines if line.startswith('| `"')]
     return {name.strip('`"'): cells for name, *cells in rows}
@@ -24,7 +24,7 @@ def test_the_readme_lists_every_set():
 def test_each_set_matches_the_readme(name):
     label, *counts = documented()[name]
     X, y = datasets.load(name)
-    found = [*X.shape, y.sum(), (y == 0).sum(), X.isna().sum().sum(), X.duplicated().sum()]
+    found = [*X.shape, y.sum(), X.isna().sum().sum(), X.duplicated().sum()]
     assert found == [int(count.replace(",", "")) for count in counts]
     assert "class" not in X and X.index.equals(y.index)
     original = datasets.load(name, original_labels=True)[1]
