@@ -65,11 +65,15 @@ class MinorityClassifier(ClassifierMixin, BaseEstimator):
 
     def _read_rows(self, X: ArrayLike, *, reset: bool) -> Any:
         """Return X as float64, dense or CSR as it came. NaN is left to ``check_finite``."""
+        ready = (
+            type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
+        )
         try:
             return validate_data(
                 self,
                 X,
                 reset=reset,
+                skip_check_array=ready,  # that check costs more than a small prediction
                 dtype=np.float64,
                 accept_sparse="csr",
                 ensure_all_finite=False,

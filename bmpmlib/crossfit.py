@@ -1,14 +1,13 @@
 """Fit a direction without each fold, and score that fold with it: all from moments."""
 
-from collections.abc import Iterator
-
 import numpy as np
+from scipy.linalg import lapack
 
-from bmpmlib.base import Mask
+from bmpmlib.base import Mask, check_finite
 from bmpmlib.checks import Array, check_memory
 from bmpmlib.folds import BLOCK, Index
 from bmpmlib.moments import Moments
-from bmpmlib.shrinkage import ledoit_wolf_intensity, shrink
+from bmpmlib.shrinkage import diagonal, ledoit_wolf_intensity, shrink
 
 RIDGE = 1e-10  # on standardised columns; lets a fold be solved when it is singular
 
@@ -25,6 +24,14 @@ def _leave_each_out(sums: Array) -> Array:
     return np.concatenate([total - sums, total]) if len(sums) > 1 else total
 
 
+def _solve(M: Array, delta: Array) -> Array:
+    """M⁻¹δ by Cholesky's method, overwriting M (whose transpose is in LAPACK's order)."""
+    _, a, failed = lapack.dposv(M.T, delta, lower=True, overwrite_a=True)
+    if failed:
+        raise ValueError("A fold's covariance was lost to rounding. Clip extreme outliers.")
+    return a
+
+
 class ClassFolds:
     """One class's count, sum and sum of outer products in each fold.
 
@@ -34,17 +41,20 @@ class ClassFolds:
 
     def __init__(self, X: Array, members: Mask, fold: Index, n_folds: int) -> None:
         rows = np.flatnonzero(members)
-        folds = fold[rows]
-        self.rows = [rows[folds == k] for k in range(n_folds)]
         self.sample = rows[:: len(rows) // 500 + 1]
         self.origin = X[rows[0]]  # measuring from a row keeps the digits of offset columns
 
         p = X.shape[1]
-        self.count = np.array([len(rows) for rows in self.rows])
+        folds, step = fold[rows], max(BLOCK // p, 1024)
+        self.count = np.bincount(folds, minlength=n_folds)
         self.sum, self.outer = np.zeros((n_folds, p)), np.zeros((n_folds, p, p))
-        for k, block in self.blocks(X):
-            self.sum[k] += np.ones(len(block)) @ block
-            self.outer[k] += block.T @ block
+        for k in range(n_folds):
+            held_out = rows.compress(folds == k)
+            for start in range(0, len(held_out), step):  # in blocks, so X is never copied
+                block = X.take(held_out[start : start + step], axis=0)
+                block -= self.origin
+                self.sum[k] += np.ones(len(block)) @ block
+                self.outer[k] += block.T @ block
 
         n = _leave_each_out(self.count)[:, None]
         if not n.all():
@@ -55,15 +65,6 @@ class ClassFolds:
         self.mean = _leave_each_out(self.sum) / n
         self.cov = _leave_each_out(self.outer) / n[:, None]
         self.cov -= self.mean[:, :, None] * self.mean[:, None, :]
-
-    def blocks(self, X: Array) -> Iterator[tuple[int, Array]]:
-        """Each fold's rows, measured from the origin, a few at a time to spare memory."""
-        step = max(BLOCK // X.shape[1], 1024)
-        for k, rows in enumerate(self.rows):
-            for start in range(0, len(rows), step):
-                block = X.take(rows[start : start + step], axis=0)
-                block -= self.origin
-                yield k, block
 
     def score_moments(self, A: Array, shift: Array) -> tuple[float, float]:
         """The mean and standard deviation of A[k]·(z − origin) + shift[k] over all rows."""
@@ -84,7 +85,7 @@ class CrossFit:
         n_folds, p = int(fold.max()) + 1, X.shape[1]
         what = f"The covariances of {p:,} features in {n_folds} folds"
         check_memory(8 * (n_folds + 1) * p**2, what, "Use fewer features or landmarks")
-        self.X = X
+        self.X, self.is_minority, self.fold = X, is_minority, fold
         with np.errstate(over="ignore", invalid="ignore"):
             self.x = x = ClassFolds(X, is_minority, fold, n_folds)
             self.y = y = ClassFolds(X, ~is_minority, fold, n_folds)
@@ -95,6 +96,7 @@ class CrossFit:
             variance = share * x.cov[-1].diagonal() + (1 - share) * y.cov[-1].diagonal()
             variance += share * (1 - share) * self.delta[-1] ** 2
         if not np.isfinite(variance).all():
+            check_finite(X)
             raise ValueError("X has values too large to square. Rescale those columns.")
         if isotropic:
             variance[:] = variance.mean()
@@ -103,7 +105,7 @@ class CrossFit:
         x.cov /= self.units
         y.cov /= self.units
 
-    def ledoit_wolf(self, sizes: tuple[int, int]) -> Array:
+    def ledoit_wolf(self, sizes: list[int]) -> Array:
         """Each class's intensity, given its number of independent rows."""
         intensities = []
         for part, n in zip((self.x, self.y), sizes, strict=True):
@@ -121,20 +123,18 @@ class CrossFit:
 
     def directions(self, t: float, intensity: Array) -> Array:
         """a(t) without each fold, then with all rows; each scaled to aᵀδ = 1."""
-        M = shrink(t * self.x.cov, intensity[0]) + shrink(
-            (1 - t) * self.y.cov, intensity[1]
-        )
-        M += RIDGE * np.eye(len(self.scale))
-        A = np.linalg.solve(M, (self.delta / self.scale)[..., None])[..., 0] / self.scale
+        M = shrink(self.x.cov, intensity[0], weight=t)
+        M += shrink(self.y.cov, intensity[1], weight=1 - t)
+        diagonal(M)[...] += RIDGE
+        A = np.array([*map(_solve, M, self.delta / self.scale)]) / self.scale
         return A / np.maximum(np.vecdot(A, self.delta), 1e-24)[:, None]
-
-    def shifts(self, A: Array) -> tuple[Array, Array]:
-        """What to add to A[k]·(z − origin) for the training means to score 1 and 0."""
-        return np.vecdot(A, self.delta - self.x.mean), -np.vecdot(A, self.y.mean)
 
     def margin(self, A: Array) -> float:
         """The MPM's κ on the out-of-fold scores."""
-        x_shift, y_shift = self.shifts(A)
+        x_shift, y_shift = (
+            np.vecdot(A, self.delta - self.x.mean),
+            -np.vecdot(A, self.y.mean),
+        )
         x_mean, x_std = self.x.score_moments(A[:-1], x_shift[:-1])
         y_mean, y_std = self.y.score_moments(A[:-1], y_shift[:-1])
         return (x_mean - y_mean) / (x_std + y_std + 1e-4)
@@ -148,8 +148,11 @@ class CrossFit:
 
     def scores(self, A: Array) -> tuple[Array, Array]:
         """Each class's out-of-fold scores aₖᵀ(z − ȳₖ)."""
-        minority, majority = (
-            np.concatenate([block @ A[k] + shift[k] for k, block in part.blocks(self.X)])
-            for part, shift in zip((self.x, self.y), self.shifts(A), strict=True)
-        )
-        return minority, majority
+        scores, step = np.empty(len(self.X)), BLOCK // len(A) + 1
+        for start in range(0, len(scores), step):
+            # Scoring every fold's way and keeping one is quicker than sorting the rows.
+            block = slice(start, start + step)
+            fold = self.fold[block]
+            scores[block] = (self.X[block] @ A.T)[np.arange(len(fold)), fold]
+        scores -= np.vecdot(A, self.y.origin + self.y.mean)[self.fold]
+        return scores[self.is_minority], scores[~self.is_minority]

@@ -89,7 +89,7 @@ class BMPM(MinorityClassifier):
     >>> X, y = datasets.load("letter")
     >>> model = BMPM(beta0=0.9).fit(X, y)
     >>> print(f"recall >= {model.alpha_:.1f}, specificity >= {model.beta_:.1f}")
-    recall >= 0.5, specificity >= 0.9
+    recall >= 0.4, specificity >= 0.9
     """
 
     def __init__(
@@ -121,16 +121,14 @@ class BMPM(MinorityClassifier):
         """Fit the model. Rows with the same entry in ``groups`` share a fold."""
         self._check_parameters()
         rows = dense(self._read_rows(X, reset=True))
-        check_finite(rows)
         is_minority = self._read_labels(y, len(rows))
         groups = self._check_sample(is_minority, groups)
 
         first = folds.first_copy(rows, is_minority)
         leader = folds.leaders(rows, is_minority, first)
-        sizes = (
-            folds.evidence(is_minority, first, leader, groups),
-            folds.evidence(~is_minority, first, leader, groups),
-        )
+        classes = is_minority, ~is_minority
+        units = [folds.count(members, leader, groups) for members in classes]
+        sizes = [folds.evidence(members, first, leader, groups) for members in classes]
         if self.cv is False:
             fold = np.zeros_like(leader)
         else:
@@ -141,7 +139,7 @@ class BMPM(MinorityClassifier):
         crossfit = CrossFit(features, is_minority, fold, self.feature_map_ is not None)
         weights = self._weights(is_minority)
         candidates = [
-            (f, self._choose(f, weights)) for f in self._frontiers(crossfit, sizes)
+            (f, self._choose(f, weights)) for f in self._frontiers(crossfit, units, sizes)
         ]
         self.frontier_, self.hyperplane_ = max(
             candidates, key=lambda c: weights[0] * c[1].alpha + weights[1] * c[1].beta
@@ -193,18 +191,23 @@ class BMPM(MinorityClassifier):
         return scores
 
     def _feature_map(self, X: Array, first: folds.Index) -> KernelMap | SpanMap | None:
+        if self.kernel == "linear" and X.shape[1] <= len(X):
+            return None
+        check_finite(X)
         if self.kernel == "linear":
-            return SpanMap(X) if X.shape[1] > len(X) else None
+            return SpanMap(X)
         distinct = X[first == np.arange(len(X))]
         return KernelMap(
             distinct, self.kernel, self.gamma, self.n_components, self.random_state
         )
 
-    def _frontiers(self, crossfit: CrossFit, sizes: tuple[int, int]) -> list[Any]:
+    def _frontiers(
+        self, crossfit: CrossFit, units: list[int], sizes: list[int]
+    ) -> list[Any]:
         """The frontiers to choose from: just one, except for "max-sum" with folds."""
         law, auto = as_law(self.distribution), self.shrinkage == "auto"
         intensity = (
-            crossfit.ledoit_wolf(sizes) if auto else np.full(2, self.shrinkage or 0.0)
+            crossfit.ledoit_wolf(units) if auto else np.full(2, self.shrinkage or 0.0)
         )
         self.shrinkage_ = intensity
         try:

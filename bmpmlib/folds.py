@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold
 
@@ -13,32 +14,38 @@ Index = NDArray[np.intp]
 BLOCK = 2**16  # numbers handled at a time, so that temporaries stay in the cache
 
 
-def first_copy(X: Array, is_minority: Mask) -> Index:
-    """For each row, the index of the first row with the same values and the same class."""
-    # Rows are compared through a 64-bit fingerprint of their bits.
-    weights = np.random.default_rng(0).bit_generator.random_raw(X.shape[1]) | np.uint64(1)
-    fingerprint = is_minority.astype(np.uint64)
-    step = BLOCK // X.shape[1] + 1
+def fingerprints(X: Array) -> NDArray[np.uint64]:
+    """A 64-bit hash of each row. Integer sums, unlike float ones, are never rounded."""
+    weights = np.random.PCG64(0).random_raw(X.shape[1]) | np.uint64(1)
+    result, step = np.empty(len(X), dtype=np.uint64), BLOCK // X.shape[1] + 1
     for start in range(0, len(X), step):
         bits = (X[start : start + step] + 0.0).view(np.uint64)  # + 0.0 turns -0.0 into 0.0
         bits ^= bits >> np.uint64(31)  # a round number has only zeros in its low bits
-        fingerprint[start : start + step] += np.einsum("ij,j", bits, weights)
-    if np.diff(np.sort(fingerprint)).all():
-        return np.arange(len(X))
-    _, first, inverse = np.unique(fingerprint, return_index=True, return_inverse=True)
-    return first[inverse]
+        result[start : start + step] = np.einsum("ij,j", bits, weights)
+    return result
 
 
-def repeats_by_chance(distinct_rows: Array, n: int) -> Mask:
-    """Which rows would recur among n anyway, were the columns drawn independently?
+def first_copy(X: Array, is_minority: Mask) -> Index:
+    """For each row, the index of the first row with the same values and the same class."""
+    own = np.arange(len(X))
+    if np.diff(np.sort(X[:, 0])).all():  # one column already tells the rows apart
+        return own
+    kind = pd.factorize(fingerprints(X) + is_minority)[0]
+    first = np.full(kind.max() + 1, len(X))
+    np.minimum.at(first, kind, own)
+    return first[kind]
+
+
+def repeats_by_chance(X: Array, distinct: Mask) -> Mask:
+    """Which distinct rows would recur anyway, were the columns drawn independently?
 
     Three binary columns allow only eight rows. Their repeats are no copies, and holding
     out all of them at once would test the model on a kind of row it had never seen.
     """
-    expected = np.full(len(distinct_rows), float(n))
-    for column in distinct_rows.T:
-        _, inverse, counts = np.unique(column, return_inverse=True, return_counts=True)
-        expected *= counts[inverse] / len(column)
+    expected = np.full(np.count_nonzero(distinct), float(len(X)))
+    for column in X.T:
+        value = pd.factorize(column[distinct], use_na_sentinel=False)[0]
+        expected *= np.bincount(value)[value] / len(value)
         if expected.max() < 2:
             break
     return expected >= 2
@@ -51,22 +58,27 @@ def leaders(X: Array, is_minority: Mask, first: Index) -> Index:
     if is_original.all():
         return own
     free = np.zeros(len(X), dtype=bool)
-    free[is_original] = repeats_by_chance(X[is_original], len(X))
+    free[is_original] = repeats_by_chance(X, is_original)
     for members in is_minority, ~is_minority:
         if np.count_nonzero(is_original & members) == 1:  # or no fold could train on it
             free[members] = True
     return np.where(free[first], own, first)
 
 
+def count(members: Mask, source: Index, groups: Any) -> int:
+    """How many of a class's rows are their own source, with a group counting once."""
+    n = int(np.count_nonzero(members & (source == np.arange(len(members)))))
+    return n if groups is None else min(n, len(np.unique(groups[members])))
+
+
 def evidence(members: Mask, first: Index, leader: Index, groups: Any) -> int:
-    """How many independent rows a class has. Copies count once, and so does a group.
+    """How many rows of a class its guarantee may rest on. Copies count once.
 
     Chance repeats count only in the larger class: in the other, they cannot be told from
     oversampling.
     """
-    source = leader if 2 * np.count_nonzero(members) > len(members) else first
-    n = int(np.count_nonzero(members & (source == np.arange(len(members)))))
-    return n if groups is None else min(n, len(np.unique(groups[members])))
+    is_larger = 2 * np.count_nonzero(members) > len(members)
+    return count(members, leader if is_larger else first, groups)
 
 
 def deal(

@@ -18,9 +18,17 @@ def ledoit_wolf_intensity(cov: Array, centred: Array, n: float) -> float:
     return min(max(noise / distance, 1 / n**2), 1.0) if distance > 0 else 1.0
 
 
-def shrink(cov: Array, intensity: float) -> Array:
-    """Move cov a share ``intensity`` of the way to a sphere of equal total variance."""
-    shrunk = (1 - intensity) * cov
-    diagonal = np.einsum("...ii->...i", shrunk)  # a view, so that stacks of matrices work
-    diagonal += intensity * np.einsum("...ii", cov)[..., None] / cov.shape[-1]
+def diagonal(matrices: Array) -> Array:
+    """A view of the diagonal, or of each diagonal in a stack, that can be written to."""
+    return np.einsum("...ii->...i", matrices)
+
+
+def shrink(cov: Array, intensity: float, weight: float = 1) -> Array:
+    """Move cov a share ``intensity`` of the way to a sphere of equal total variance.
+
+    ``cov`` may be a stack of matrices. The result is multiplied by ``weight``.
+    """
+    shrunk = weight * (1 - intensity) * cov
+    radius = diagonal(cov).sum(axis=-1, keepdims=True) / cov.shape[-1]
+    diagonal(shrunk)[...] += weight * intensity * radius
     return shrunk
