@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV_EXPORT := uv export --quiet --no-hashes --no-annotate --no-header
+
+.PHONY: book lab test refresh bench assignments grade class-copy pins
+
+book: .venv/book
+	$(BIN)/jupyter-book build --all --warningiserror --keep-going .
+
+lab: .venv/book
+	$(BIN)/jupyter lab chapters/01-when-accuracy-misleads.ipynb --ServerApp.root_dir=.
+
+# The browser test reads the built book.
+test: .venv/dev book
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+refresh: .venv/book
+	$(BIN)/python -m tools.refresh $(NOTEBOOKS)
+
+bench: .venv/dev
+	$(BIN)/python -m benchmarks $(ONLY)
+
+assignments: .venv/dev
+	$(BIN)/python -m tools.course assign
+
+grade: .venv/dev
+	$(BIN)/python -m tools.course grade "$$SUBMISSIONS" "$$OUT"
+
+class-copy: .venv/dev
+	$(BIN)/python -m tools.course export "$$DESTINATION"
+
+pins:
+	$(UV_EXPORT) --extra book -o requirements.txt
+	$(UV_EXPORT) --all-extras -o requirements-dev.txt
+
+.venv/book: requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@
+
+.venv/dev: requirements-dev.txt .venv/book
+	$(BIN)/python -m pip install --quiet -r requirements-dev.txt
+	touch $@

@@ -1,0 +1,145 @@
+import cvxpy as cp
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from bmpmlib import Frontier, Moments, datasets
+from bmpmlib.bounds import kappa, worst_case_accuracy
+
+
+def problem(seed, p, x_rank=None, y_rank=None):
+    """Random moments, and square roots of their covariances."""
+    rng = np.random.default_rng(seed)
+    roots = [rng.normal(size=(rank or 2 * p, p)) / p**0.5 for rank in (x_rank, y_rank)]
+    return *(Moments(rng.normal(size=p), R.T @ R) for R in roots), roots
+
+
+def conic_alpha(delta, roots, beta0):
+    a = cp.Variable(len(delta))
+    margin = delta @ a - kappa(beta0) * cp.norm(roots[1] @ a)
+    best = cp.Problem(cp.Maximize(margin), [cp.norm(roots[0] @ a) <= 1])
+    return worst_case_accuracy(best.solve(solver="CLARABEL"))  # unbounded gives α = 1
+
+
+def assert_delivers(plane, x, y, tolerance=1e-6):
+    """Lemma 1, applied to the hyperplane itself, confirms both guarantees."""
+    assert_allclose(plane.a @ (x.mean - y.mean), 1)
+    beta = worst_case_accuracy((plane.b - plane.a @ y.mean) / (y.std(plane.a) + 1e-30))
+    alpha = worst_case_accuracy((plane.a @ x.mean - plane.b) / (x.std(plane.a) + 1e-30))
+    assert np.all(alpha >= plane.alpha - tolerance)
+    assert np.all(beta >= plane.beta - tolerance)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "shape", [(1,), (2,), (10,), (40,), (6, 3, None), (6, None, 3), (6, 4, 4), (6, 5, 1)]
+)
+def test_alpha_agrees_with_a_conic_solver(seed, shape):
+    x, y, roots = problem(seed, *shape)
+    floors = np.array([0.01, 0.2, 0.5, 0.8, 0.9, 0.99])
+    plane = Frontier(x, y).at(floors)
+    expected = [conic_alpha(x.mean - y.mean, roots, floor) for floor in floors]
+    assert_allclose(plane.alpha, expected, atol=1e-6)
+    assert np.all(plane.b > plane.a @ y.mean)
+    if len(shape) == 1:
+        assert_delivers(plane, x, y)
+
+
+@pytest.mark.parametrize("name", ["transfusion", "glass", "haberman", "audiology"])
+def test_real_data_agrees_with_a_conic_solver(name):
+    X, labels = datasets.load(name)
+    X = datasets.preprocessor().fit_transform(X)
+    classes = X[labels == 1], X[labels == 0]
+    x, y = map(Moments.of, classes)
+    roots = [np.linalg.qr(c - c.mean(axis=0), mode="r") / len(c) ** 0.5 for c in classes]
+    for floor in 0.1, 0.3, 0.9:
+        expected = conic_alpha(x.mean - y.mean, roots, floor)
+        assert Frontier(x, y).at(floor).alpha == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("ranks", [(None, None), (4, None), (None, 4), (2, 2)])
+def test_alpha_ignores_column_scales(seed, ranks):
+    x, y, _ = problem(seed, 9, *ranks)
+    s = np.random.default_rng(seed).permutation(np.logspace(-8, 8, 9))
+    scaled = [Moments(m.mean * s, m.cov * np.outer(s, s)) for m in (x, y)]
+    floors = np.linspace(0, 0.99, 12)
+    assert_allclose(
+        Frontier(*scaled).at(floors).alpha, Frontier(x, y).at(floors).alpha, atol=1e-6
+    )
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_curve_falls_to_zero_at_the_largest_floor_and_holds_beyond(seed):
+    x, y, _ = problem(seed, 4)
+    frontier, delta = Frontier(x, y), x.mean - y.mean
+    d2 = delta @ np.linalg.solve(y.cov, delta)
+    assert frontier.largest_floor == pytest.approx(d2 / (1 + d2))
+    floors = np.linspace(0, 0.9999, 50)
+    plane = frontier.at(floors)
+    assert np.all(np.diff(plane.alpha) <= 0)
+    assert np.array_equal(plane.alpha > 0, floors < frontier.largest_floor)
+    assert_delivers(plane, x, y)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_mpm_agrees_with_a_conic_solver(seed):
+    x, y, roots = problem(seed, 5)
+    a = cp.Variable(5)
+    spread = cp.norm(roots[0] @ a) + cp.norm(roots[1] @ a)
+    best = cp.Problem(cp.Minimize(spread), [(x.mean - y.mean) @ a == 1]).solve("CLARABEL")
+    plane = Frontier(x, y).mpm()
+    assert_allclose([plane.alpha, plane.beta], worst_case_accuracy(1 / best), atol=1e-6)
+
+
+@pytest.mark.parametrize("floor", [0, 0.3, 0.6, 0.999])
+def test_t_names_the_same_direction(floor):
+    x, y, _ = problem(0, 4)
+    frontier, delta = Frontier(x, y), x.mean - y.mean
+    t = frontier.t_at(floor)
+    a = np.linalg.solve(t * x.cov + (1 - t) * y.cov, delta)
+    assert_allclose(a / (a @ delta), frontier.at(floor).a, atol=1e-7)
+
+
+def test_uncertain_means_add_nu_to_both_margins():
+    frontier = Frontier(Moments(10, 4), Moments(0, 1), nu=0.5)
+    assert frontier.at(0.8).b == pytest.approx(2.5 / 10)
+    assert frontier.at(0.8).alpha == pytest.approx(worst_case_accuracy(7.5 / 2 - 0.5))
+    assert frontier.mpm().alpha == pytest.approx(worst_case_accuracy(10 / 3 - 0.5))
+    assert frontier.largest_floor == pytest.approx(worst_case_accuracy(9 - 0.5))
+
+
+@pytest.mark.parametrize("variances", [(0, 1), (1, 0), (0, 0)])
+def test_threshold_is_strictly_clear_of_a_class_with_no_spread(variances):
+    frontier = Frontier(Moments(1, variances[0]), Moments(0, variances[1]))
+    for plane in frontier.mpm(), frontier.at(0.3), frontier.max_sum():
+        assert plane.b > 0 or variances[1]
+        assert plane.b < 1 or variances[0]
+
+
+def test_flat_direction_separates_only_if_the_means_differ_along_it():
+    cov = np.ones((2, 2))
+    apart = Frontier(Moments([1, 0], cov), Moments([0, 0], cov)).mpm()
+    along = Frontier(Moments([1, 1], cov), Moments([0, 0], cov)).mpm()
+    assert_allclose([apart.alpha, *apart.a, apart.b], [1, 1, -1, 0.5])
+    assert along.alpha == pytest.approx(0.2)
+
+
+def test_result_takes_the_shape_of_the_floors():
+    frontier = Frontier(*problem(0, 3)[:2])
+    for shape in (), (0,), (4,), (2, 5):
+        a, *rest = frontier.at(np.full(shape, 0.3))
+        assert a.shape == (*shape, 3)
+        assert {np.shape(field) for field in rest} == {shape}
+
+
+def test_bad_input_is_named():
+    x, y, _ = problem(0, 3)
+    with pytest.raises(ValueError, match="equal means"):
+        Frontier(x, Moments(x.mean, y.cov))
+    with pytest.raises(ValueError, match="For 95%, write 0.95"):
+        Frontier(x, y).at([0.5, 95])
+    with pytest.raises(ValueError, match="3 and 1 features"):
+        Frontier(x, Moments(0, 1))
+    with pytest.raises(TypeError, match="Moments.of"):
+        Frontier(np.eye(3), np.eye(3))
