@@ -22,7 +22,8 @@ PAGES = [TOC["root"], *(page["file"] for part in TOC["parts"] for page in part["
 # Text that a reader can see or unfold, less the code and the typeset formulas.
 PROSE = """() => {
     const copy = document.querySelector('article').cloneNode(true);
-    copy.querySelectorAll('pre, code, script, style, mjx-container').forEach(e => e.remove());
+    const others = copy.querySelectorAll('pre, code, script, style, mjx-container');
+    others.forEach(element => element.remove());
     return copy.textContent;
 }"""
 
