@@ -1,0 +1,1 @@
+"""Make, grade and publish the coursework: ``python -m tools.course --help``."""
