@@ -178,7 +178,7 @@ def step(a: Array, minority: Moments, majority: Moments, beta0: float) -> Array:
     if not minority.std(u):
         return a
     u *= 2 * minority.std(a) / minority.std(u)  # the longest step allowed
-    lowest = min(objective(a, *problem), 0)
+    lowest = np.minimum(objective(a, *problem), 0)
 
     def slope(s: float) -> float:
         # Below zero the objective can rise again: treat such ground as past the peak.
