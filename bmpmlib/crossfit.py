@@ -46,7 +46,7 @@ class ClassFolds:
 
         p = X.shape[1]
         folds, step = fold[rows], max(BLOCK // p, 1024)
-        self.count = np.bincount(folds, minlength=n_folds)
+        self.count = np.bincount(folds, minlength=n_folds).astype(float)
         self.sum, self.outer = np.zeros((n_folds, p)), np.zeros((n_folds, p, p))
         for k in range(n_folds):
             held_out = rows.compress(folds == k)

@@ -116,7 +116,13 @@ class Frontier:
 
     def mpm(self) -> Hyperplane:
         """The minimax probability machine: the best hyperplane with α = β."""
-        return self._hyperplane(self.margins(self.mpm_ratio())[1] - self.nu)
+        # Work from r, not κβ: with a singular Σx the curve can be vertical here.
+        (W, lam, mu, c), r = self.basis, self.mpm_ratio()
+        v, margin = c / (r * lam + mu), self.margins(r)[1]
+        a, accuracy = W @ v / (v @ c), self.law.accuracy(margin - self.nu)
+        return Hyperplane(
+            a, a @ self.majority.mean + margin**2 / (v @ c), accuracy, accuracy
+        )
 
     def margins(self, r: float) -> tuple[Any, Any]:
         """κα and κβ at the point a = (rΣx + Σy)⁻¹δ of the curve, where r = t/(1 − t)."""

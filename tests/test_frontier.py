@@ -83,13 +83,15 @@ def test_curve_falls_to_zero_at_the_largest_floor_and_holds_beyond(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_mpm_agrees_with_a_conic_solver(seed):
-    x, y, roots = problem(seed, 5)
+@pytest.mark.parametrize("ranks", [(None, None), (1, None), (None, 1), (3, 3)])
+def test_mpm_agrees_with_a_conic_solver(seed, ranks):
+    x, y, roots = problem(seed, 5, *ranks)
     a = cp.Variable(5)
     spread = cp.norm(roots[0] @ a) + cp.norm(roots[1] @ a)
     best = cp.Problem(cp.Minimize(spread), [(x.mean - y.mean) @ a == 1]).solve("CLARABEL")
     plane = Frontier(x, y).mpm()
     assert_allclose([plane.alpha, plane.beta], worst_case_accuracy(1 / best), atol=1e-6)
+    assert plane.b - plane.a @ y.mean == pytest.approx(y.std(plane.a) / best, abs=1e-5)
 
 
 @pytest.mark.parametrize("floor", [0, 0.3, 0.6, 0.999])
