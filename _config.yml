@@ -34,6 +34,9 @@ sphinx:
     - sphinx_exercise
     - sphinx-mathjax-offline
   config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    smartquotes_action: De
     bibtex_reference_style: author_year
     html_static_path: [chapters/_static]
     html_css_files: [book.css]

@@ -47,7 +47,11 @@ def scan(law: Law, end: float) -> Array:
     """Values of κβ along a whole curve: even in β, and even in κβ up to ``end``."""
     end, floors = max(end, 0), np.linspace(1e-12, 1 - 1e-12, 513)
     grid = np.union1d(law.kappa(floors), np.linspace(0, end, 65))
-    return grid[grid <= end] if isinstance(law, WorstCase) else grid
+    if isinstance(law, WorstCase):
+        return grid[grid <= end]
+    # A much wider minority is still being traded after β has rounded to 0 or 1.
+    far = np.geomspace(1, 1e8, 100)
+    return np.union1d(grid, [-far, far])
 
 
 class Frontier:
