@@ -65,9 +65,7 @@ def quadratic_interpolation(
         if max(left, right) <= tol:
             break
         new = vertex(betas, values)
-        if (
-            abs(new - betas[1]) < tol / 2
-        ):  # too close to teach anything: probe the wide side
+        if abs(new - betas[1]) < tol / 2:  # too close to help: probe the wider side
             new = betas[1] + np.copysign(tol / 2, right - left)
         if new in betas:  # tol is finer than floating point
             break
