@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nbformat import NotebookNode
 
-from tools.course.masters import cells_of, name_of, role_of
+from tools.course.masters import cells_of, name_of
 from tools.course.runner import Outcome
 from tools.course.submission import Cell
 
