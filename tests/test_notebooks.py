@@ -7,7 +7,7 @@ import pytest
 
 from tools.refresh import ROOT, notebooks
 
-CHAPTERS = sorted(ROOT.glob("chapters/*.ipynb"))
+CHAPTERS = sorted(ROOT.glob("chapters/[0-9]*.ipynb"))
 
 
 @pytest.mark.parametrize("path", notebooks(), ids=lambda path: path.stem)

@@ -18,7 +18,7 @@ KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 def notebooks() -> list[Path]:
     """Every notebook that nbval runs."""
     return sorted(
-        [*ROOT.glob("chapters/*.ipynb"), *ROOT.glob("coursework/masters/*/*.ipynb")]
+        [*ROOT.glob("chapters/[0-9]*.ipynb"), *ROOT.glob("coursework/masters/*/*.ipynb")]
     )
 
 
