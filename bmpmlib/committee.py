@@ -86,7 +86,7 @@ def boost(booster: Any, X: Array, is_minority: Mask) -> list[tuple[float, Any]]:
         return [(1.0, booster)]  # not AdaBoost, so it votes as a whole
 
     # A perfect learner's weight, log((1 - error) / error), is infinite. scikit-learn puts
-    # 1, less than a mediocre learner gets; we charge it half a row of error instead.
+    # 1, as if it erred on 27% of the rows; we charge it half a row of error instead.
     perfect = booster.estimator_errors_ == 0
     weights = np.where(perfect, np.log(2 * len(X) - 1), booster.estimator_weights_)
     return list(zip(weights, booster.estimators_, strict=False))  # it may stop early
