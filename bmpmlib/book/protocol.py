@@ -28,7 +28,7 @@ Sweep = Callable[[Array, Any, Array], Mask]
 INNER_FOLDS = StratifiedKFold(3, shuffle=True, random_state=0)
 # Naive Bayes gives odds like e¹⁰⁰, so its grid is fine near 0 and reaches very far.
 LOG_TAUS = np.sinh(np.linspace(-7, 7, 200))
-TAUS = np.linspace(-1, 1, 202)[1:-1]
+TAUS = np.arange(-199, 200, 2) / 200
 PRIORS = np.array([0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98])
 FLOORS = np.append(np.arange(150) / 150, 1 - np.geomspace(5e-3, 1e-6, 50))
 
@@ -51,7 +51,7 @@ def tree_sweep(X: Array, y: Any, X_new: Array) -> Mask:
     return np.array([[tree.predict(X_new) == 1 for tree in trees]])
 
 
-def smote_sweep(X: Array, y: Any, X_new: Array, learn: Any = pruned_tree) -> Mask:
+def smote_sweep(X: Array, y: Any, X_new: Array) -> Mask:
     """The settings are 1 to 4 synthetic rows for each real one. The bias undersamples."""
     majority = np.random.default_rng(0).permutation(X[y == 0])
     sizes = np.geomspace(len(majority), np.sum(y == 1) / 2, 7).round().astype(int)
@@ -61,7 +61,7 @@ def smote_sweep(X: Array, y: Any, X_new: Array, learn: Any = pruned_tree) -> Mas
         for j, size in enumerate(sizes):
             rows = np.vstack([minority, majority[:size]])
             is_minority = np.arange(len(rows)) < len(minority)
-            alarms[i, j] = learn(rows, is_minority).predict(X_new)
+            alarms[i, j] = pruned_tree(rows, is_minority).predict(X_new)
     return alarms
 
 
@@ -140,6 +140,13 @@ class Machine(BaseEstimator):
     widths : sequence of float, optional
         Kernel widths σ, as multiples of the number of columns. Cross-validation picks
         the one at which the MPM has the largest AUC.
+
+    Examples
+    --------
+    >>> from bmpmlib import BMPM, datasets
+    >>> X, y = datasets.load("glass")
+    >>> Machine(BMPM(cv=False)).fit(X, y).alarms(X).shape
+    (1, 202, 214)
     """
 
     def __init__(self, model: Any, widths: Sequence[float] | None = None) -> None:
