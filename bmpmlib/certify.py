@@ -103,6 +103,9 @@ class CertifiedThreshold(MinorityClassifier):
     case do: drop them, or pass ``groups`` to ``fit``. The data cannot prove which is
     which, so ``fit`` only warns, and only when a tenth of the majority looks copied.
 
+    Many of scikit-learn's estimator checks use too few rows for the default floor, and
+    meet the error that says so. All of them pass at ``beta0=0.5, confidence=0.5``.
+
     Examples
     --------
     >>> from bmpmlib import BMPM, CertifiedThreshold, datasets
