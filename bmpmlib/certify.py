@@ -322,7 +322,8 @@ def _warn_about_copies(X: Any, is_minority: Mask) -> None:
             ]
         ).astype(float)
     rows, one_class = rows.reshape(len(rows), -1), np.zeros(len(rows), dtype=bool)
-    leader = folds.leaders(rows, one_class, folds.first_copy(rows, one_class))
+    with np.errstate(invalid="ignore"):  # the wrapped model may accept infinite cells
+        leader = folds.leaders(rows, one_class, folds.first_copy(rows, one_class))
     copies = np.count_nonzero(leader != np.arange(len(rows)))
     if copies > MOST_COPIES * len(rows):
         warnings.warn(
