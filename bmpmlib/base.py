@@ -1,12 +1,14 @@
 """What the classifiers share: reading rows and labels, and which class is the minority."""
 
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from bmpmlib.checks import Array, check_memory
@@ -35,6 +37,24 @@ def dense(X: Any) -> Array:
     what = f"A dense copy of the sparse {X.shape[0]:,} x {X.shape[1]:,} input"
     check_memory(X.shape[0] * X.shape[1], what, "Reduce the columns, say with TruncatedSVD")
     return X.toarray()
+
+
+def seeded(estimator: Any, seed: int) -> Any:
+    """Return an unfitted copy, with this seed wherever ``random_state`` was None."""
+    return with_default(clone(estimator), "random_state", seed)
+
+
+def with_default(model: Any, name: str, value: object) -> Any:
+    """Set each parameter of this name that is None, in pipelines and search grids too."""
+    if isinstance(model, list | tuple | dict):
+        for part in model.values() if isinstance(model, dict) else model:
+            with_default(part, name, value)
+    elif isinstance(model, BaseEstimator) and not isinstance(model, FrozenEstimator):
+        parameters = model.get_params(deep=False)
+        with_default(parameters, name, value)
+        if name in parameters and parameters[name] is None:
+            model.set_params(**{name: value})
+    return model
 
 
 class MinorityClassifier(ClassifierMixin, BaseEstimator):
@@ -78,12 +98,12 @@ class MinorityClassifier(ClassifierMixin, BaseEstimator):
                 accept_sparse="csr",
                 ensure_all_finite=False,
             )
-        except ValueError as error:
-            if "could not convert string" not in str(error):
+        except (TypeError, ValueError) as error:
+            if not re.search("convert string|DateTime|Timestamp|NAType", str(error)):
                 raise
             raise ValueError(
-                f"X contains text ({error}). Encode text columns first, for example with "
-                "bmpmlib.datasets.preprocessor() or OneHotEncoder in a pipeline."
+                f"X contains text, dates or missing cells ({error}). Encode or impute "
+                "them first, for example with bmpmlib.datasets.preprocessor()."
             ) from error
 
     def _read_labels(self, y: ArrayLike | None, n_rows: int) -> Mask:
@@ -97,6 +117,8 @@ class MinorityClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(
                 f"X has {n_rows} rows but y has {len(labels)}: they must match."
             )
+        if n_rows == 0:
+            raise ValueError("X is empty. Supply some rows.")
         if pd.isna(labels).any() or (labels.dtype.kind == "f" and np.isinf(labels).any()):
             raise ValueError(
                 "y contains missing labels (NaN or infinity). Drop those rows."

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
@@ -11,24 +10,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse
-from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, get_tags, indexable
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from bmpmlib import folds
-from bmpmlib.base import Mask, MinorityClassifier
+from bmpmlib.base import Mask, MinorityClassifier, seeded
 from bmpmlib.binomial import clopper_pearson, correct_needed, rows_needed
+from bmpmlib.cases import number_cases, number_groups
 from bmpmlib.checks import Array, check_count, check_probability
-from bmpmlib.estimator import GuaranteeWarning
 
 # The share of the majority that calibration_size="auto" holds out. On the bundled sets,
 # mean recall is level from here to 0.8; beyond that, flexible models starve.
 SHARE = 2 / 3
-MOST_COPIES = 0.1  # a larger share of unexplained repeats draws a warning
+MOST_COPIES = 0.1  # a larger share of unexplained repeats is guarded against
 
 
 def certified_threshold(scores: Array, beta0: float, confidence: float) -> float:
@@ -100,11 +96,9 @@ class CertifiedThreshold(MinorityClassifier):
     ``FrozenEstimator`` rows that it has never seen, and do not pick among seeds.
 
     Separate cases that happen to be equal, as in discrete data, do no harm. Copies of one
-    case do: drop them, or pass ``groups`` to ``fit``. The data cannot prove which is
-    which, so ``fit`` only warns, and only when a tenth of the majority looks copied.
-
-    Many of scikit-learn's estimator checks use too few rows for the default floor, and
-    meet the error that says so. All of them pass at ``beta0=0.5, confidence=0.5``.
+    case do, and the data cannot prove which is which. When over a tenth of the majority
+    looks copied, the threshold is raised until it is certified on either reading. Fewer
+    copies, or altered ones, go unnoticed: drop them, or pass ``groups`` to ``fit``.
 
     Examples
     --------
@@ -145,7 +139,7 @@ class CertifiedThreshold(MinorityClassifier):
         validate_data(self, X, skip_check_array=True)
         frozen = isinstance(self.estimator, FrozenEstimator)
         is_minority = self._read_classes(y, X.shape[0] if hasattr(X, "shape") else len(X))
-        group = _number_groups(groups, len(is_minority))
+        group = number_groups(groups, len(is_minority))
 
         rng = np.random.default_rng(self.random_state)
         rows = rng.permutation(np.flatnonzero(~is_minority))
@@ -167,8 +161,28 @@ class CertifiedThreshold(MinorityClassifier):
         self.threshold_ = certified_threshold(scores, self.beta0, self.confidence)
         self.calibration_rows_ = rows
         if groups is None:
-            _warn_about_copies(X, is_minority)
+            self._allow_for_copies(X, np.flatnonzero(~is_minority), scores)
         return self
+
+    def _allow_for_copies(self, X: Any, majority: Any, scores: Array) -> None:
+        """If many rows repeat, certify again on the distinct cases that training missed."""
+        case = number_cases(_safe_indexing(X, majority))
+        copies = np.count_nonzero(case != np.arange(len(case)))
+        if copies <= MOST_COPIES * len(case):
+            return
+        held = np.isin(majority, self.calibration_rows_)
+        fresh = ~np.isin(case[held], case[~held]) & ~pd.Index(case[held]).duplicated()
+        needed = rows_needed(self.beta0, self.confidence)
+        if fresh.sum() < needed:
+            raise ValueError(
+                f"{copies} of the {len(case)} majority rows repeat another, which leaves "
+                f"{fresh.sum()} unseen cases to set the threshold; it needs {needed}. If "
+                "they are copies, drop them, or give each case its own entry in groups. "
+                "If they are separate cases, pass groups=np.arange(len(y)) to fit."
+            )
+        # A higher threshold can only add specificity, so the larger keeps both claims.
+        second = certified_threshold(scores[fresh], self.beta0, self.confidence)
+        self.threshold_ = max(self.threshold_, second)
 
     def _minority_score(self, X: ArrayLike) -> Array:
         scores = self._scores(X)
@@ -192,8 +206,6 @@ class CertifiedThreshold(MinorityClassifier):
 
     def _read_classes(self, y: Any, n_rows: int) -> Mask:
         """As ``_read_labels``, but heeding what the wrapped model knows of the classes."""
-        if n_rows == 0:
-            raise ValueError("X is empty. Supply some rows.")
         if isinstance(self.estimator, FrozenEstimator) and y is not None:
             check_is_fitted(self.estimator)
             known, y = self.estimator.classes_, column_or_1d(y, warn=True)
@@ -208,7 +220,7 @@ class CertifiedThreshold(MinorityClassifier):
         else:
             is_minority = self._read_labels(y, n_rows)
 
-        inner = _innermost(self.estimator)
+        inner = next(_classifiers(self.estimator))
         named = getattr(inner, "pos_label", None)
         if isinstance(self.estimator, FrozenEstimator):
             named = getattr(inner, "pos_label_", None)
@@ -240,14 +252,11 @@ class CertifiedThreshold(MinorityClassifier):
         return n
 
     def _fresh_copy(self, rng: np.random.Generator) -> Any:
-        model = clone(self.estimator)
-        for name, value in model.get_params().items():
-            if name.split("__")[-1] == "random_state" and value is None:
-                model.set_params(**{name: int(rng.integers(2**31))})
+        model = seeded(self.estimator, int(rng.integers(2**31)))
         # With majority rows held out, the minority may no longer be the rarer class.
-        inner = _innermost(model)
-        if isinstance(inner, MinorityClassifier) and inner.pos_label is None:
-            inner.set_params(pos_label=self.pos_label_)
+        for inner in _classifiers(model):
+            if isinstance(inner, MinorityClassifier) and inner.pos_label is None:
+                inner.set_params(pos_label=self.pos_label_)
         return model
 
     def _check_parameters(self) -> None:
@@ -277,21 +286,21 @@ class CertifiedThreshold(MinorityClassifier):
         return tags
 
 
-def _innermost(model: Any) -> Any:
-    """The classifier inside any pipelines, searches and freezers."""
+def _classifiers(model: Any) -> Iterator[Any]:
+    """The classifier inside any pipelines, searches and freezers; then a grid's values."""
     if isinstance(model, FrozenEstimator):
-        return _innermost(model.estimator)
-    if isinstance(model, GridSearchCV | RandomizedSearchCV):
-        return _innermost(getattr(model, "best_estimator_", model.estimator))
-    return _innermost(model[-1]) if isinstance(model, Pipeline) else model
-
-
-def _number_groups(groups: ArrayLike | None, n_rows: int) -> folds.Index:
-    if groups is None:
-        return np.arange(n_rows)
-    if np.shape(groups) != (n_rows,) or pd.isna(groups).any():
-        raise ValueError("groups must have one entry for each row of X, and none missing.")
-    return pd.factorize(np.asarray(groups))[0]
+        yield from _classifiers(model.estimator)
+    elif isinstance(model, Pipeline):
+        yield from _classifiers(model[-1])
+    elif isinstance(model, GridSearchCV | RandomizedSearchCV):
+        yield from _classifiers(getattr(model, "best_estimator_", model.estimator))
+        for grid in "param_grid", "param_distributions":
+            yield from _classifiers(getattr(model, grid, {}))
+    elif isinstance(model, list | tuple | dict):
+        for part in model.values() if isinstance(model, dict) else model:
+            yield from _classifiers(part)
+    else:
+        yield model
 
 
 @contextmanager
@@ -305,31 +314,3 @@ def _explained() -> Iterator[None]:
             "bmpmlib.datasets.preprocessor()."
         )
         raise
-
-
-def _warn_about_copies(X: Any, is_minority: Mask) -> None:
-    """Warn if many majority rows of a dense table repeat more than chance explains."""
-    if sparse.issparse(X):
-        return
-    table = _safe_indexing(X, np.flatnonzero(~is_minority))
-    try:
-        rows = np.asarray(table, dtype=float)
-    except (TypeError, ValueError):  # text: number each column's values
-        rows = np.column_stack(
-            [
-                pd.factorize(column.astype(str))[0]
-                for _, column in pd.DataFrame(table).items()
-            ]
-        ).astype(float)
-    rows, one_class = rows.reshape(len(rows), -1), np.zeros(len(rows), dtype=bool)
-    with np.errstate(invalid="ignore"):  # the wrapped model may accept infinite cells
-        leader = folds.leaders(rows, one_class, folds.first_copy(rows, one_class))
-    copies = np.count_nonzero(leader != np.arange(len(rows)))
-    if copies > MOST_COPIES * len(rows):
-        warnings.warn(
-            f"{copies} of the {len(rows)} majority rows repeat another. If they are "
-            "copies, the certificate is void: drop them, or give each case its own entry "
-            "in groups. If they are separate cases, pass groups=np.arange(len(y)).",
-            GuaranteeWarning,
-            stacklevel=3,
-        )

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin
 
 from bmpmlib.base import Mask
 from bmpmlib.checks import Array
@@ -61,17 +61,6 @@ def balanced_sets(rows: Index, is_minority: Mask) -> list[Index]:
     minority, majority = rows[is_minority[rows]], rows[~is_minority[rows]]
     n_slices = max(1, round(len(majority) / len(minority)))
     return [np.concatenate([minority, s]) for s in np.array_split(majority, n_slices)]
-
-
-def seeded(estimator: Any, seed: int) -> Any:
-    """Return an unfitted copy, with this seed wherever ``random_state`` was None."""
-    return with_default(clone(estimator), "random_state", seed)
-
-
-def with_default(estimator: Any, name: str, value: object) -> Any:
-    """Set each parameter of this name that is None, also inside a pipeline."""
-    unset = [key for key, old in estimator.get_params().items() if old is None]
-    return estimator.set_params(**{k: value for k in unset if k.split("__")[-1] == name})
 
 
 def boost(booster: Any, X: Array, is_minority: Mask) -> list[tuple[float, Any]]:

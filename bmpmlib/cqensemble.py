@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.parallel import Parallel, delayed
 
-from bmpmlib.base import Mask, MinorityClassifier, check_finite, dense
+from bmpmlib.base import Mask, MinorityClassifier, check_finite, dense, seeded, with_default
 from bmpmlib.checks import Array, check_count
 from bmpmlib.committee import (
     Committee,
@@ -19,8 +19,6 @@ from bmpmlib.committee import (
     Stump,
     balanced_sets,
     boost,
-    seeded,
-    with_default,
 )
 
 

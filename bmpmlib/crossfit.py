@@ -101,6 +101,7 @@ class CrossFit:
         if isotropic:
             variance[:] = variance.mean()
         self.scale = np.sqrt(np.where(variance > 0, variance, 1))
+        self.p = max(int(np.count_nonzero(variance)), 1)  # constant columns do not count
         self.units = np.outer(self.scale, self.scale)
         x.cov /= self.units
         y.cov /= self.units
@@ -110,21 +111,23 @@ class CrossFit:
         intensities = []
         for part, n in zip((self.x, self.y), sizes, strict=True):
             centred = (self.X[part.sample] - part.origin - part.mean[-1]) / self.scale
-            intensities.append(ledoit_wolf_intensity(part.cov[-1], centred, n))
+            intensities.append(ledoit_wolf_intensity(part.cov[-1], centred, n, self.p))
         return np.array(intensities)
 
     def moments(self, intensity: Array) -> tuple[Moments, Moments]:
         """The shrunk moments of all rows of each class, in the columns' own units."""
         minority, majority = (
-            Moments(part.origin + part.mean[-1], shrink(part.cov[-1], s) * self.units)
+            Moments(
+                part.origin + part.mean[-1], shrink(part.cov[-1], s, self.p) * self.units
+            )
             for part, s in zip((self.x, self.y), intensity, strict=True)
         )
         return minority, majority
 
     def directions(self, t: float, intensity: Array) -> Array:
         """a(t) without each fold, then with all rows; each scaled to aᵀδ = 1."""
-        M = shrink(self.x.cov, intensity[0], weight=t)
-        M += shrink(self.y.cov, intensity[1], weight=1 - t)
+        M = shrink(self.x.cov, intensity[0], self.p, weight=t)
+        M += shrink(self.y.cov, intensity[1], self.p, weight=1 - t)
         diagonal(M)[...] += RIDGE
         A = np.array([*map(_solve, M, self.delta / self.scale)]) / self.scale
         return A / np.maximum(np.vecdot(A, self.delta), 1e-24)[:, None]

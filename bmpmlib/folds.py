@@ -28,7 +28,8 @@ def fingerprints(X: Array) -> NDArray[np.uint64]:
 def first_copy(X: Array, is_minority: Mask) -> Index:
     """For each row, the index of the first row with the same values and the same class."""
     own = np.arange(len(X))
-    if np.diff(np.sort(X[:, 0])).all():  # one column already tells the rows apart
+    column = np.sort(X[:, 0])
+    if (column[1:] > column[:-1]).all():  # one column already tells the rows apart
         return own
     kind = pd.factorize(fingerprints(X) + is_minority)[0]
     first = np.full(kind.max() + 1, len(X))

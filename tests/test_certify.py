@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from bmpmlib import BMPM, CertifiedThreshold, GuaranteeWarning, datasets
+from bmpmlib import BMPM, CertifiedThreshold, datasets
 from bmpmlib.binomial import correct_needed
 from bmpmlib.certify import auto_size, certified_threshold
 
@@ -188,15 +188,27 @@ def test_infinite_scores_are_ranked_and_nan_is_refused():
 
 
 @pytest.mark.parametrize("text", [False, True])
-def test_copies_of_the_majority_draw_a_warning(text):
+def test_too_many_copies_of_the_majority_are_refused(text):
     X, y = sample()
     table = pd.DataFrame(X).assign(kind="a" if text else 0.0).rename(columns=str)
     model = CertifiedThreshold(make_pipeline(datasets.preprocessor(), BMPM()))
-    with pytest.warns(GuaranteeWarning, match="200 of the 400 majority rows repeat"):
-        model.fit(pd.concat([table, table]), np.tile(y, 2))
+    with pytest.raises(ValueError, match="1800 of the 2000 majority rows repeat"):
+        model.fit(pd.concat([table] * 10), np.tile(y, 10))
 
 
-def test_chance_repeats_and_copies_of_the_minority_do_not():
+def test_copies_do_not_void_the_certificate_of_a_model_that_memorises():
+    fresh, failures = sample(0, 2000, seed=99)[0], 0
+    for seed in range(40):
+        X, y = sample(300, 400, seed)
+        memoriser = KNeighborsClassifier(15, weights="distance")
+        model = CertifiedThreshold(memoriser, beta0=0.8).fit(
+            np.tile(X, (3, 1)), np.tile(y, 3)
+        )
+        failures += model.predict(fresh).mean() > 0.2
+    assert stats.binomtest(int(failures), 40, 0.05, alternative="greater").pvalue > 0.01
+
+
+def test_chance_repeats_and_copies_of_the_minority_are_accepted():
     rng, (X, y) = np.random.default_rng(0), sample(400, 2000)
     binary = (rng.random((2400, 3)) < 0.1 + 0.8 * y[:, None]).astype(float)
     X[:400] = X[rng.integers(10, size=400)]
@@ -271,3 +283,13 @@ def test_at_the_default_floor_the_checks_fail_only_for_lack_of_rows():
     results = check_estimator(CertifiedThreshold(GaussianNB()), on_fail=None)
     errors = [r["exception"] for r in results if r["status"] == "failed"]
     assert errors and all("needs 59 " in f"{e} {e.__cause__}" for e in errors)
+
+
+def test_a_searchs_candidates_learn_the_minority_and_a_seed():
+    search = GridSearchCV(make_pipeline(BMPM()), {"bmpm": [BMPM(random_state=None)]}, cv=2)
+    fitted = (
+        CertifiedThreshold(search).fit(*sample(120, 200)).estimator_.best_estimator_[-1]
+    )
+    assert fitted.pos_label_ == 1  # though the commoner class among the rows that it saw
+    assert fitted.random_state is not None
+    assert search.param_grid["bmpm"][0].get_params() == BMPM(random_state=None).get_params()

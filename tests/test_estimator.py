@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, ShuffleSplit
@@ -111,3 +112,18 @@ def test_bad_parameters_are_named(settings, message):
     X, y = gaussians()
     with pytest.raises(ValueError, match=message):
         BMPM(**settings).fit(X, np.sort(y))
+
+
+@pytest.mark.parametrize("settings", [{}, {"beta0": 0.5}, PAPER, {"kernel": "rbf"}])
+def test_constant_columns_change_nothing(settings):
+    X, y = gaussians(20, 100)
+    padded = np.column_stack([np.full((len(X), 20), 0.1), X])
+    scores = [BMPM(**settings).fit(Z, y).decision_function(Z) for Z in (X, padded)]
+    assert_allclose(*scores, atol=1e-6)
+
+
+@pytest.mark.parametrize("cell", [pd.NA, pd.Timestamp("2020-01-01")])
+def test_dates_and_missing_objects_are_named(cell):
+    X, y = gaussians()
+    with pytest.raises(ValueError, match="dates or missing cells"):
+        BMPM().fit(pd.DataFrame({"x": X[:, 0], "other": cell}), y)

@@ -18,7 +18,7 @@ from tests.samples import gaussians, splits
 
 def test_intensity_agrees_with_scikit_learn():
     X = gaussians()[0] * [1, 2, 3, 4]
-    intensity = ledoit_wolf_intensity(Moments.of(X).cov, X - X.mean(axis=0), len(X))
+    intensity = ledoit_wolf_intensity(Moments.of(X).cov, X - X.mean(axis=0), *X.shape)
     assert intensity == pytest.approx(ledoit_wolf_shrinkage(X))
 
 

@@ -10,12 +10,12 @@ import pandas as pd
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from scipy import stats
-from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedShuffleSplit
 from threadpoolctl import threadpool_limits
 
 from bmpmlib import datasets
+from bmpmlib.base import seeded
 from bmpmlib.book.page import progress
 from bmpmlib.checks import Array, check_positive
 from bmpmlib.metrics import rates
@@ -127,7 +127,7 @@ def run_split(
         shared = len(heard)  # the preprocessor's warnings concern every method
         for method, estimator in methods.items():
             try:
-                model, start = _seeded(estimator, number), time.perf_counter()
+                model, start = seeded(estimator, number), time.perf_counter()
                 model.fit(X_train.copy(), y[train])
                 seconds = time.perf_counter() - start
                 found = measure(model, X_test.copy(), y[test])
@@ -139,16 +139,6 @@ def run_split(
             where = {"data": name, "split": number, "method": method}
             rows.append({**where, **found, "fit seconds": seconds, "warnings": messages})
     return rows
-
-
-def _seeded(estimator: Any, seed: int) -> Any:
-    model = clone(estimator)
-    unset = [
-        key
-        for key, value in model.get_params().items()
-        if key.split("__")[-1] == "random_state" and value is None
-    ]
-    return model.set_params(**dict.fromkeys(unset, seed))
 
 
 def _load(data: Any) -> dict[str, tuple[pd.DataFrame, Array]]:
