@@ -106,6 +106,12 @@ class MinorityClassifier(ClassifierMixin, BaseEstimator):
                 "them first, for example with bmpmlib.datasets.preprocessor()."
             ) from error
 
+    def _read_dense(self, X: ArrayLike, *, reset: bool) -> Array:
+        """Return X as a dense array of finite floats."""
+        rows = dense(self._read_rows(X, reset=reset))
+        check_finite(rows)
+        return rows
+
     def _read_labels(self, y: ArrayLike | None, n_rows: int) -> Mask:
         """Set ``classes_`` and ``pos_label_``; return which rows are in the minority."""
         if y is None:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv
+from scipy.stats import binom
 
 from bmpmlib.checks import Array
 
@@ -15,13 +16,7 @@ def clopper_pearson(correct: ArrayLike, n: int, confidence: float = 0.95) -> Arr
 
 def correct_needed(floor: ArrayLike, n: int, confidence: float = 0.95) -> Array:
     """The fewest correct out of n whose lower limit reaches the floor, or else n + 1."""
-    floor = np.asarray(floor)
-    low, high = np.zeros(floor.shape), np.full(floor.shape, n + 1.0)
-    while (low < high).any():  # bisection, since the limit grows with the count
-        middle = (low + high) // 2
-        enough = (clopper_pearson(middle, n, confidence) >= floor) | (middle > n)
-        low, high = np.where(enough, low, middle + 1), np.where(enough, middle, high)
-    return high
+    return np.where(np.asarray(floor) > 0, binom.ppf(confidence, n, floor) + 1, 0)
 
 
 def rows_needed(floor: float, confidence: float = 0.95) -> int:

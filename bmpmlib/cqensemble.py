@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.parallel import Parallel, delayed
 
-from bmpmlib.base import Mask, MinorityClassifier, check_finite, dense, seeded, with_default
+from bmpmlib.base import Mask, MinorityClassifier, seeded, with_default
 from bmpmlib.checks import Array, check_count
 from bmpmlib.committee import (
     Committee,
@@ -161,11 +161,6 @@ class CQEnsemble(MinorityClassifier):
             )
         svm = seeded(svm, int(rng.integers(2**31)))
         return with_default(svm, "class_weight", "balanced")
-
-    def _read_dense(self, X: ArrayLike, *, reset: bool) -> Array:
-        rows = self._read_rows(X, reset=reset)
-        check_finite(rows)
-        return dense(rows)
 
     def _minority_score(self, X: ArrayLike) -> Array:
         return self.svm_.decision_function(self._read_dense(X, reset=False))

@@ -1,35 +1,33 @@
 """Fit a direction without each fold, and score that fold with it: all from moments."""
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas
 
 from bmpmlib.base import Mask, check_finite
 from bmpmlib.checks import Array, check_memory
+from bmpmlib.decomposition import EqualMeansError
 from bmpmlib.folds import BLOCK, Index
 from bmpmlib.moments import Moments
 from bmpmlib.shrinkage import diagonal, ledoit_wolf_intensity, shrink
 
 RIDGE = 1e-10  # on standardised columns; lets a fold be solved when it is singular
 
-# Multiples of the Ledoit–Wolf intensity to try. The first is kept unless another improves
-# the out-of-fold margin by GAIN. A kernel's many weak features usually want more.
-LINEAR_MULTIPLES = (1, 0.1, 0.01, 1e-4)
-KERNEL_MULTIPLES = (10, 100, 1, 0.1)
-GAIN = 0.1
-
 
 def _leave_each_out(sums: Array) -> Array:
-    """The total without each fold's part, and then the whole total. One fold stays in."""
-    total = sums.sum(axis=0, keepdims=True)
-    return np.concatenate([total - sums, total]) if len(sums) > 1 else total
+    """The total without each fold's part, and then the whole total. A lone fold stays in."""
+    if len(sums) == 1:
+        return sums.copy()
+    result = np.empty((len(sums) + 1, *sums.shape[1:]))
+    result[-1] = sums.sum(axis=0)
+    np.subtract(result[-1], sums, out=result[:-1])
+    return result
 
 
 def _solve(M: Array, delta: Array) -> Array:
-    """M⁻¹δ by Cholesky's method, overwriting M (whose transpose is in LAPACK's order)."""
-    _, a, failed = lapack.dposv(M.T, delta, lower=True, overwrite_a=True)
-    if failed:
-        raise ValueError("A fold's covariance was lost to rounding. Clip extreme outliers.")
-    return a
+    """M⁻¹δ by Cholesky's method."""
+    # NumPy factorises: SciPy would start threads of its own, to compete with NumPy's.
+    upper = np.linalg.cholesky(M.T).T
+    return blas.dtrsv(upper, blas.dtrsv(upper, delta, trans=1))
 
 
 class ClassFolds:
@@ -48,11 +46,13 @@ class ClassFolds:
         folds, step = fold[rows], max(BLOCK // p, 1024)
         self.count = np.bincount(folds, minlength=n_folds).astype(float)
         self.sum, self.outer = np.zeros((n_folds, p)), np.zeros((n_folds, p, p))
+        # Subtracting a whole block is quicker than broadcasting one row.
+        origins = np.tile(self.origin, (min(step, int(self.count.max())), 1))
         for k in range(n_folds):
             held_out = rows.compress(folds == k)
             for start in range(0, len(held_out), step):  # in blocks, so X is never copied
                 block = X.take(held_out[start : start + step], axis=0)
-                block -= self.origin
+                block -= origins[: len(block)]
                 self.sum[k] += np.ones(len(block)) @ block
                 self.outer[k] += block.T @ block
 
@@ -63,8 +63,10 @@ class ClassFolds:
                 "class needs rows in at least two folds or groups."
             )
         self.mean = _leave_each_out(self.sum) / n
-        self.cov = _leave_each_out(self.outer) / n[:, None]
-        self.cov -= self.mean[:, :, None] * self.mean[:, None, :]
+        self.cov = _leave_each_out(self.outer)
+        for cov, size, mean in zip(self.cov, n, self.mean, strict=True):
+            cov /= size
+            cov -= mean[:, None] * mean
 
     def score_moments(self, A: Array, shift: Array) -> tuple[float, float]:
         """The mean and standard deviation of A[k]·(z − origin) + shift[k] over all rows."""
@@ -124,6 +126,25 @@ class CrossFit:
         )
         return minority, majority
 
+    def mpm_ratio(self, intensity: Array) -> float:
+        """The MPM's r = σy/σx, by iterating that equation to about 1%.
+
+        The folds need no more, and a few solves cost less than a whole ``Frontier``.
+        """
+        delta, r = self.delta[-1] / self.scale, 1.0
+        if delta @ delta < 1e-24:
+            raise EqualMeansError
+        x_cov = shrink(self.x.cov[-1], intensity[0], self.p)
+        y_cov = shrink(self.y.cov[-1], intensity[1], self.p)
+        diagonal(x_cov)[...] += RIDGE
+        diagonal(y_cov)[...] += RIDGE
+        for _ in range(30):
+            a = _solve(r * x_cov + y_cov, delta)
+            r, previous = float(np.sqrt((a @ y_cov @ a) / (a @ x_cov @ a))), r
+            if abs(r / previous - 1) < 0.01:
+                break
+        return r
+
     def directions(self, t: float, intensity: Array) -> Array:
         """a(t) without each fold, then with all rows; each scaled to aᵀδ = 1."""
         M = shrink(self.x.cov, intensity[0], self.p, weight=t)
@@ -141,13 +162,6 @@ class CrossFit:
         x_mean, x_std = self.x.score_moments(A[:-1], x_shift[:-1])
         y_mean, y_std = self.y.score_moments(A[:-1], y_shift[:-1])
         return (x_mean - y_mean) / (x_std + y_std + 1e-4)
-
-    def choose_intensity(self, t: float, intensities: list[Array]) -> tuple[Array, Array]:
-        """The first intensity, unless another is clearly better; and its directions."""
-        fits = [self.directions(t, intensity) for intensity in intensities]
-        margins = np.array([self.margin(A) for A in fits])
-        margins[0] += GAIN * abs(margins[0])
-        return intensities[margins.argmax()], fits[margins.argmax()]
 
     def scores(self, A: Array) -> tuple[Array, Array]:
         """Each class's out-of-fold scores aₖᵀ(z − ȳₖ)."""

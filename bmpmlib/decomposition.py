@@ -1,9 +1,9 @@
 """One change of basis that makes both covariances diagonal."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from bmpmlib.checks import Array
 from bmpmlib.moments import Moments
@@ -15,6 +15,12 @@ TINY = 1e-15
 
 class EqualMeansError(ValueError):
     """The classes have the same mean, so no hyperplane guarantees anything for both."""
+
+    def __str__(self) -> str:
+        return (
+            "The two classes have equal means, so no hyperplane separates them in the "
+            "worst case. Add features, or use a kernel."
+        )
 
 
 class Basis(NamedTuple):
@@ -45,18 +51,14 @@ def diagonalise(minority: Moments, majority: Moments) -> Basis:
     W = T @ rotation
     c = delta @ W
     if c @ c < 1e-24:
-        raise EqualMeansError(
-            "The two classes have equal means, so no hyperplane separates them in the "
-            "worst case. Add features, or use a kernel."
-        )
+        raise EqualMeansError
     return Basis(W, np.maximum(lam, TINY), np.maximum(1 - lam, TINY), c)
 
 
 def whiten(S: Array) -> tuple[Array, Array]:
     """Return T with TᵀST = I, and a basis of the flat directions, in which S is zero."""
-    L, failed = lapack.dpotrf(S, lower=True)
-    if not failed:
-        T = lapack.dtrtri(L, lower=True)[0].T
+    with suppress(np.linalg.LinAlgError):
+        T = np.linalg.inv(np.linalg.cholesky(S, upper=True))
         if np.abs(T).max() < 1e4:  # far from singular, so the quick factor is accurate
             return T, T[:, :0]
     variances, axes = np.linalg.eigh(S)

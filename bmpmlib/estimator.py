@@ -14,13 +14,13 @@ from sklearn.utils.validation import check_is_fitted
 from bmpmlib import folds
 from bmpmlib.base import Mask, MinorityClassifier, check_finite, dense
 from bmpmlib.binomial import rows_needed
-from bmpmlib.bounds import as_law
 from bmpmlib.checks import Array, check_positive, check_probability
-from bmpmlib.crossfit import KERNEL_MULTIPLES, LINEAR_MULTIPLES, CrossFit
+from bmpmlib.crossfit import CrossFit
 from bmpmlib.decomposition import EqualMeansError
 from bmpmlib.frontier import Frontier, Hyperplane
-from bmpmlib.heldout import CONFIDENCE, HeldOutFrontier, Scores
+from bmpmlib.heldout import CONFIDENCE
 from bmpmlib.kernels import KernelMap, SpanMap
+from bmpmlib.repair import KERNEL_MULTIPLES, LINEAR_MULTIPLES, no_skill, repair
 
 
 class GuaranteeWarning(UserWarning):
@@ -120,13 +120,14 @@ class BMPM(MinorityClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> BMPM:
         """Fit the model. Rows with the same entry in ``groups`` share a fold."""
         self._check_parameters()
-        rows = dense(self._read_rows(X, reset=True))
+        rows = dense(self._read_rows(X, reset=True))  # NaN will show in the moments
         is_minority = self._read_labels(y, len(rows))
         groups = self._check_sample(is_minority, groups)
 
         first = folds.first_copy(rows, is_minority)
         leader = folds.leaders(rows, is_minority, first)
         classes = is_minority, ~is_minority
+        # The shrinkage counts chance repeats as rows; the bounds are more careful.
         units = [folds.count(members, leader, groups) for members in classes]
         sizes = [folds.evidence(members, first, leader, groups) for members in classes]
         if self.cv is False:
@@ -137,25 +138,20 @@ class BMPM(MinorityClassifier):
         self.feature_map_ = self._feature_map(rows, first)
         features = self.feature_map_.transform(rows) if self.feature_map_ else rows
         crossfit = CrossFit(features, is_minority, fold, self.feature_map_ is not None)
+        frontiers = self._frontiers(crossfit, units, sizes)
+
         weights = self._weights(is_minority)
-        candidates = [
-            (f, self._choose(f, weights)) for f in self._frontiers(crossfit, units, sizes)
-        ]
-        self.frontier_, self.hyperplane_ = max(
-            candidates, key=lambda c: weights[0] * c[1].alpha + weights[1] * c[1].beta
-        )
-        self.alpha_, self.beta_ = (
-            float(self.hyperplane_.alpha),
-            float(self.hyperplane_.beta),
-        )
+        planes = [self._choose(frontier, weights) for frontier in frontiers]
+        best = np.argmax([np.dot(weights, (plane.alpha, plane.beta)) for plane in planes])
+        self.frontier_, self.hyperplane_ = frontiers[best], planes[best]
+        self.alpha_, self.beta_ = float(planes[best].alpha), float(planes[best].beta)
         self._warn_about_floor(sizes[1])
         return self
 
     def features(self, X: ArrayLike) -> Array:
         """The rows in the space of ``frontier_``: for most linear models, X itself."""
         check_is_fitted(self)
-        rows = dense(self._read_rows(X, reset=False))
-        check_finite(rows)
+        rows = self._read_dense(X, reset=False)
         return self.feature_map_.transform(rows) if self.feature_map_ else rows
 
     @property
@@ -205,44 +201,22 @@ class BMPM(MinorityClassifier):
         self, crossfit: CrossFit, units: list[int], sizes: list[int]
     ) -> list[Any]:
         """The frontiers to choose from: just one, except for "max-sum" with folds."""
-        law, auto = as_law(self.distribution), self.shrinkage == "auto"
-        intensity = (
-            crossfit.ledoit_wolf(units) if auto else np.full(2, self.shrinkage or 0.0)
-        )
-        self.shrinkage_ = intensity
-        try:
-            plug_in = Frontier(*crossfit.moments(intensity), self.distribution)
-        except EqualMeansError as error:
-            warnings.warn(
-                f"{error} No row will be flagged.", GuaranteeWarning, stacklevel=3
-            )
-            alike = Scores(np.ones(2), sizes[1])  # a = 0 leaves every row below b ≥ 1
-            return [HeldOutFrontier(np.zeros_like(crossfit.scale), 0, alike, alike, law)]
-        if self.cv is False:
-            return [plug_in]
-
-        r = plug_in.mpm_ratio()
-        multiples = LINEAR_MULTIPLES if self.kernel == "linear" else KERNEL_MULTIPLES
-        options = [np.minimum(m * intensity, 1) for m in multiples] if auto else [intensity]
-        intensity, A = crossfit.choose_intensity(r / (1 + r), options)
-        self.shrinkage_ = intensity
-        if self.beta0 == "mpm":
-            fits = [A]
-        elif self.beta0 == "max-sum":
-            # The same directions whatever the costs, so a dearer miss never lowers α.
-            ratios = r * 3.0 ** np.arange(-3, 4)
-            fits = [crossfit.directions(t, intensity) for t in ratios / (1 + ratios)]
+        multiples: tuple[float, ...] = (1,)
+        if self.shrinkage == "auto":
+            self.shrinkage_ = crossfit.ledoit_wolf(units)
+            multiples = LINEAR_MULTIPLES if self.kernel == "linear" else KERNEL_MULTIPLES
         else:
-            plug_in = Frontier(*crossfit.moments(intensity), self.distribution)
-            fits = [crossfit.directions(plug_in.t_at(float(self.beta0)), intensity)]
-
-        def held_out(A: Array) -> HeldOutFrontier:
-            minority, majority = map(Scores, crossfit.scores(A), sizes)
-            return HeldOutFrontier(
-                A[-1], A[-1] @ plug_in.majority.mean, minority, majority, law
+            self.shrinkage_ = np.full(2, self.shrinkage or 0.0)
+        try:
+            if self.cv is False:
+                return [Frontier(*crossfit.moments(self.shrinkage_), self.distribution)]
+            self.shrinkage_, frontiers = repair(
+                crossfit, self.shrinkage_, multiples, self.beta0, self.distribution, sizes
             )
-
-        return [held_out(A) for A in fits]
+        except EqualMeansError as error:
+            warnings.warn(f"{error} No row is flagged.", GuaranteeWarning, stacklevel=3)
+            return [no_skill(len(crossfit.scale), sizes[1], self.distribution)]
+        return frontiers
 
     def _weights(self, is_minority: Mask) -> tuple[float, float]:
         """The weights of α and β: the cost of getting the whole of each class wrong."""

@@ -100,7 +100,7 @@ def deal(
     k = min(k, *map(len, classes))
     fold = np.empty(len(X), dtype=np.intp)
     for rows in classes:
-        fold[rows] = rng.permutation(np.arange(len(rows)) % k)
+        fold[rows] = rng.permutation(np.tile(range(k), len(rows) // k + 1)[: len(rows)])
     return fold[leader]
 
 

@@ -9,7 +9,7 @@ from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.neighbors import NearestNeighbors
 from sklearn.tree import DecisionTreeClassifier
 
-from bmpmlib.base import Mask, MinorityClassifier, check_finite, dense
+from bmpmlib.base import Mask, MinorityClassifier
 from bmpmlib.checks import Array, check_count, check_positive, check_probability
 
 
@@ -30,11 +30,6 @@ class DenseClassifier(MinorityClassifier):
 
     def _minority_score(self, X: ArrayLike) -> Array:
         return self._score(self._read_dense(X, reset=False))
-
-    def _read_dense(self, X: ArrayLike, *, reset: bool) -> Array:
-        rows = dense(self._read_rows(X, reset=reset))
-        check_finite(rows)
-        return rows
 
 
 class BiasedNaiveBayes(DenseClassifier):
