@@ -14,7 +14,7 @@ RIDGE = 1e-10  # on standardised columns; lets a fold be solved when it is singu
 
 
 def _leave_each_out(sums: Array) -> Array:
-    """The total without each fold's part, and then the whole total. A lone fold stays in."""
+    """The total without each fold's part, then the whole total. A lone fold stays in."""
     if len(sums) == 1:
         return sums.copy()
     result = np.empty((len(sums) + 1, *sums.shape[1:]))

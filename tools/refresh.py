@@ -32,6 +32,12 @@ def fold(cell: nbformat.NotebookNode) -> None:
             "code_prompt_show": "Show the solution's code",
             "code_prompt_hide": "Hide the solution's code",
         }
+    elif "hide-cell" in tags:
+        cell.metadata.jupyter = {"source_hidden": True}
+        cell.metadata.mystnb = {
+            "code_prompt_show": "Show the checks",
+            "code_prompt_hide": "Hide the checks",
+        }
     elif "hide-input" in tags:
         cell.metadata.jupyter = {"source_hidden": True}
 
