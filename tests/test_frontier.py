@@ -2,6 +2,7 @@ import cvxpy as cp
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.linalg import orth
 
 from bmpmlib import Frontier, Moments, datasets
 from bmpmlib.bounds import kappa, worst_case_accuracy
@@ -51,9 +52,10 @@ def test_real_data_agrees_with_a_conic_solver(name):
     X = datasets.preprocessor().fit_transform(X)
     classes = X[labels == 1], X[labels == 0]
     x, y = map(Moments.of, classes)
-    roots = [np.linalg.qr(c - c.mean(axis=0), mode="r") / len(c) ** 0.5 for c in classes]
-    for floor in 0.1, 0.3, 0.9:
-        expected = conic_alpha(x.mean - y.mean, roots, floor)
+    span = orth(X.T, rcond=1e-8)  # Clarabel, unlike Frontier, needs redundancy removed
+    roots = [(c - c.mean(axis=0)) @ span / len(c) ** 0.5 for c in classes]
+    for floor in 0.1, 0.3, 0.97:
+        expected = conic_alpha((x.mean - y.mean) @ span, roots, floor)
         assert Frontier(x, y).at(floor).alpha == pytest.approx(expected, abs=1e-6)
 
 
