@@ -97,8 +97,9 @@ class CertifiedThreshold(MinorityClassifier):
 
     Separate cases that happen to be equal, as in discrete data, do no harm. Copies of one
     case do, and the data cannot prove which is which. When over a tenth of the majority
-    looks copied, the threshold is raised until it is certified on either reading. Fewer
-    copies, or altered ones, go unnoticed: drop them, or pass ``groups`` to ``fit``.
+    looks copied, the threshold is also certified on the distinct cases that training
+    missed, which is valid if the copying had nothing to do with the rows' values. Against
+    fewer, selective or altered copies there is no guard: drop them, or pass ``groups``.
 
     Examples
     --------
