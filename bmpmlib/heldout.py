@@ -67,13 +67,13 @@ class HeldOutFrontier:
         """The lowest threshold that holds each floor. Too few rows leave β below it."""
         floors, y = check_probability("beta0", beta0, allow_zero=True), self.y
         by_moments = y.mean + self.law.kappa(floors) * y.std
+        # Clear as large a share of the scores as the count needs, with room for rounding.
         share = np.minimum(correct_needed(floors, y.n, CONFIDENCE), y.n) / y.n
         rank = np.ceil(share * len(y.sorted) - 1e-6).astype(int)
         by_count = np.where(rank > 0, y.sorted[rank - 1] + 1e-9, -np.inf)
         plane = self._hyperplane(np.maximum(by_moments, by_count))
-        return plane._replace(
-            beta=np.where(plane.beta > floors - 1e-9, floors, plane.beta)[()]
-        )
+        beta = np.where(plane.beta > floors - 1e-9, floors, plane.beta)
+        return plane._replace(beta=beta[()])  # [()] gives a number for a single floor
 
     def mpm(self) -> Hyperplane:
         """The threshold with equal margins, kept between the two training means."""
