@@ -58,9 +58,19 @@ def diagonalise(minority: Moments, majority: Moments) -> Basis:
 def whiten(S: Array) -> tuple[Array, Array]:
     """Return T with TᵀST = I, and a basis of the flat directions, in which S is zero."""
     with suppress(np.linalg.LinAlgError):
-        T = np.linalg.inv(np.linalg.cholesky(S, upper=True))
+        T = invert_upper(np.linalg.cholesky(S.T).T)
         if np.abs(T).max() < 1e4:  # far from singular, so the quick factor is accurate
             return T, T[:, :0]
     variances, axes = np.linalg.eigh(S)
     varies = variances > 1e-14 * max(variances[-1], len(S))
     return axes[:, varies] / np.sqrt(variances[varies]), axes[:, ~varies]
+
+
+def invert_upper(U: Array) -> Array:
+    """Invert an upper triangle by halves. NumPy's own inverse ignores the zeros."""
+    if len(U) <= 64:
+        return np.linalg.inv(U)
+    h, T = len(U) // 2, np.zeros(U.shape)
+    T[:h, :h], T[h:, h:] = invert_upper(U[:h, :h]), invert_upper(U[h:, h:])
+    T[:h, h:] = -T[:h, :h] @ U[:h, h:] @ T[h:, h:]
+    return T

@@ -152,3 +152,10 @@ def test_bad_input_is_named():
         Frontier(x, Moments(0, 1))
     with pytest.raises(TypeError, match="Moments.of"):
         Frontier(np.eye(3), np.eye(3))
+
+
+def test_a_large_basis_diagonalises_both_covariances():
+    x, y, _ = problem(0, 131)
+    W, lam, mu, _ = Frontier(x, y).basis
+    assert_allclose(W.T @ x.cov @ W, np.diag(lam), atol=1e-10)
+    assert_allclose(W.T @ y.cov @ W, np.diag(mu), atol=1e-10)
