@@ -66,7 +66,7 @@ def whiten(S: Array) -> tuple[Array, Array]:
     return axes[:, varies] / np.sqrt(variances[varies]), axes[:, ~varies]
 
 
-def invert_upper(U: Array) -> Array:
+def invert_upper(U: np.ndarray) -> np.ndarray:
     """Invert an upper triangle by halves. NumPy's own inverse ignores the zeros."""
     if len(U) <= 64:
         return np.linalg.inv(U)
