@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import nbformat
 import pytest
@@ -273,7 +274,9 @@ def test_the_commands_on_a_real_assignment(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:Object of type")  # from its database
-def test_nbgrader_itself_can_release_and_grade_a_master(tmp_path):
+def test_nbgrader_itself_can_release_and_grade_a_master(tmp_path, monkeypatch):
+    # nbgrader runs alembic by name, and the environment may not be activated.
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     from nbgrader.api import Gradebook
     from nbgrader.converters import Autograde, GenerateAssignment
     from nbgrader.coursedir import CourseDirectory
