@@ -81,6 +81,20 @@ def thirds(name: str) -> Iterator[tuple[Any, ...]]:
         yield model, (X[held], y[held]), (X[test], y[test])
 
 
+def timed(calibrate: Callable[[], Predict]) -> tuple[Predict, float, float]:
+    """The rule, the milliseconds of a first call, and the median of three more.
+
+    The first call finds the processor's caches as the previous contestant left them.
+    """
+    ms = []
+    with warnings.catch_warnings(action="ignore"):
+        for _ in range(4):
+            start = time.perf_counter()
+            predict = calibrate()
+            ms.append(1000 * (time.perf_counter() - start))
+    return predict, ms[0], float(np.median(ms[1:]))
+
+
 def run() -> pd.DataFrame:
     """For each promise and set: the mean of what the promise leaves free, and median times.
 
@@ -93,12 +107,11 @@ def run() -> pd.DataFrame:
             for promise, floors in PROMISES.items():
                 free = "specificity" if list(floors) == ["alpha0"] else "recall"
                 for method, calibrate in METHODS.items():
-                    with warnings.catch_warnings(action="ignore"):
-                        start = time.perf_counter()
-                        predict = calibrate(model, *held, floors)
-                        ms = 1000 * (time.perf_counter() - start)
+                    predict, *ms = timed(partial(calibrate, model, *held, floors))
                     rate = getattr(rates(y, predict(X)), free) if predict else 0
-                    records.append((promise, name, method, 100 * rate, ms))
-    found = pd.DataFrame(records, columns=["promise", "data", "method", "%", "ms"])
+                    records.append((promise, name, method, 100 * rate, *ms))
+    found = pd.DataFrame(records, columns=["promise", "data", "method", "%", "first", "ms"])
     groups = found.groupby(["promise", "data", "method"], sort=False)
-    return groups.agg({"%": "mean", "ms": "median"}).unstack().reset_index()
+    return (
+        groups.agg({"%": "mean", "ms": "median", "first": "median"}).unstack().reset_index()
+    )

@@ -58,8 +58,10 @@ def check_groups(groups: ArrayLike, n_rows: int) -> Index:
             f"of shape {np.shape(groups)}."
         )
     numbers, names = pd.Series(groups).factorize()
-    blank = [] if names.dtype.kind in "iufM" else names.astype(str).str.strip() == ""
-    missing = np.flatnonzero(np.isin(numbers, [-1, *np.flatnonzero(blank)]))
+    blank = np.zeros(len(names), dtype=bool)
+    if names.dtype.kind not in "iufM":
+        blank = names.astype(str).str.strip() == ""
+    missing = np.flatnonzero(np.append(blank, True)[numbers])  # NaN has the number -1
     if missing.size:
         raise ValueError(
             f"groups is missing in row {missing[0]} (counted from 0). Give each row a "

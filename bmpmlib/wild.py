@@ -1,6 +1,7 @@
 """Keep a wild value, such as −999 for "unknown", from ruining a scale or a covariance."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from bmpmlib.checks import Array, Index
 
@@ -21,9 +22,14 @@ def tame(X: Array, sample: Array, jump: float = JUMP) -> tuple[Array, Index]:
     edge = np.minimum(distance[-1], distance[:-1].min(axis=0, where=gap, initial=np.inf))
     edge[edge == 0] = np.inf  # a column that is constant in the sample has no scale
 
-    wild = (median - jump * edge > X) | (median + jump * edge < X)
+    # Only a row outside the ellipsoid with these half-axes can hold a wild value.
+    reach = jump * edge
+    radii = cdist([median], X, "sqeuclidean", w=np.maximum(reach, 1e-150) ** -2)[0]
+    rows = np.flatnonzero(radii > 0.99)
+    far = X[rows]
+    wild = (median - reach > far) | (median + reach < far)
     if not wild.any():
-        return X, np.empty(0, dtype=np.intp)
-    rows, tamed = np.flatnonzero(wild.any(axis=1)), X.copy()
-    tamed[rows] = np.where(wild[rows], X[rows].clip(median - edge, median + edge), X[rows])
-    return tamed, rows
+        return X, rows[:0]
+    tamed = X.copy()
+    tamed[rows] = np.where(wild, far.clip(median - edge, median + edge), far)
+    return tamed, rows[wild.any(axis=1)]

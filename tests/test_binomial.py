@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bmpmlib.heldout.binomial import clopper_pearson, correct_needed, rows_needed
+from bmpmlib.heldout.binomial import clopper_pearson, correct_needed, rows_needed, supports
 
 
 @pytest.mark.parametrize("confidence", [0.5, 0.95, 0.999])
@@ -38,6 +38,20 @@ def test_correct_needed_agrees_with_a_search_of_binomial_tails(n, confidence):
     tails = stats.binom.sf(counts - 1, n, floors[:, None])
     expected = (tails <= 1 - confidence).argmax(axis=1)
     assert np.array_equal(correct_needed(floors, n, confidence), expected)
+
+
+@pytest.mark.parametrize("n", [3, 1000, 10**7])
+def test_correct_needed_is_one_above_the_binomial_quantile(n):
+    floors = np.append(np.random.default_rng(n).random(200), [1e-12, 1 - 1e-12])
+    for confidence in 0.01, 0.6, 0.975, 1 - 1e-6:
+        expected = stats.binom.ppf(confidence, n, floors) + 1
+        assert np.array_equal(correct_needed(floors, n, confidence), expected)
+
+
+def test_a_count_supports_just_the_floors_that_its_limit_reaches():
+    counts, floors = np.arange(41), np.random.default_rng(0).random((300, 1))
+    expected = clopper_pearson(counts, 40, 0.9) >= floors
+    assert np.array_equal(supports(counts, 40, floors, 0.9), expected)
 
 
 def test_correct_needed_keeps_the_shape_of_the_floors():

@@ -1,5 +1,8 @@
 """Equal rows: copies count once, independent rows count in full, and groups decide."""
 
+from collections import Counter
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +12,7 @@ from sklearn.model_selection import GroupKFold, KFold
 
 from bmpmlib import BMPM, CertifiedThreshold, datasets
 from bmpmlib.heldout.binomial import clopper_pearson
+from bmpmlib.heldout.cases import Cases
 from bmpmlib.heldout.copies import Distinct, cases_of_table
 from bmpmlib.heldout.folds import deal
 from tests.samples import gaussians
@@ -130,9 +134,24 @@ def test_equal_rows_are_found_as_pandas_finds_them():
 def test_no_group_is_split_across_folds(cv):
     X, y = datasets.load("transfusion")
     groups = np.random.default_rng(0).permutation(len(y)) // 4
-    fold = deal(cv, X, y.to_numpy() == 1, groups, groups, 0)
+    rare = y.to_numpy() == 1
+    fold = deal(cv, X, [Cases(rare, groups), Cases(~rare, groups)], groups, 0)
     assert pd.Series(fold).groupby(groups).nunique().max() == 1
     assert len(set(fold[y == 1])) >= 4
+
+
+@pytest.mark.parametrize("copies", [False, True])
+@pytest.mark.parametrize("seed", range(10))
+def test_one_score_for_each_case_agrees_with_exact_fractions(seed, copies):
+    rng = np.random.default_rng(seed)
+    case, members = rng.integers(40, size=200), rng.random(200) < 0.6
+    scores = (rng.normal(size=40)[case] if copies else rng.normal(size=200))[members]
+    sizes, order = Counter(case[members]), np.argsort(scores)
+    weight = np.cumsum([Fraction(1, sizes[c]) for c in case[members][order]])
+    m, n = len(scores), len(sizes)
+    ranks = [max(np.argmax(weight >= k), k * m // n - 1) for k in range(1, n + 1)]
+    found = Cases(members, case, copies).one_score_each(scores)
+    assert np.array_equal(found, scores[order][ranks])
 
 
 def test_a_large_group_weighs_no_more_than_a_small_one():

@@ -15,13 +15,14 @@ from sklearn.svm import SVC
 from bmpmlib import BMPM, Frontier, Moments, datasets
 from bmpmlib.heldout.crossfit import Folds, cross_fit, score_rows
 from bmpmlib.heldout.shrinkage import Sphere
+from bmpmlib.wild import tame
 from tests.samples import gaussians, splits
 
 
 def test_shrinkage_agrees_with_scikit_learn():
     X = gaussians()[0] @ np.tri(4) * [1, 2, 3, 4]
     Z, moments, sphere = X / X.std(axis=0), Moments.of(X), Sphere(Moments.of(X))
-    intensity = sphere.ledoit_wolf(X, np.ones(len(X), dtype=bool), moments, len(X))
+    intensity = sphere.ledoit_wolf(X, np.arange(len(X)), moments, len(X))
     assert intensity == pytest.approx(ledoit_wolf_shrinkage(Z))
     expected = shrunk_covariance(Moments.of(Z).cov, 0.3)
     assert_allclose(sphere.shrink(moments, 0.3).cov / sphere.units, expected)
@@ -50,7 +51,7 @@ def test_the_fold_loop_agrees_with_refitting_each_fold():
         M = 0.3 * shrunk_covariance(x.cov, 0.2) + 0.7 * shrunk_covariance(m.cov, 0.1)
         a = np.linalg.solve(M, x.mean - m.mean)
         expected[fold == k] = (Z[fold == k] - m.mean) @ a / (a @ (x.mean - m.mean))
-    classes = Folds(X, y == 1, fold), Folds(X, y == 0, fold)
+    classes = (Folds(X, np.flatnonzero(y == label), fold) for label in (1, 0))
     A, origins = cross_fit(*classes, 0.3, np.array([[0.2, 0.1]]), Sphere(Moments.of(X)))
     assert_allclose(score_rows(X, fold, A[:, 0], origins[:, 0])[0], expected, atol=1e-8)
 
@@ -109,6 +110,19 @@ def test_a_wild_value_is_survived(kernel, label, rows, columns, value):
     before = X.copy()
     assert BMPM(kernel=kernel).fit(X, y).score(*fresh) > clean - 0.02
     assert np.array_equal(X, before)
+
+
+@pytest.mark.parametrize("p", [1, 4, 400])
+def test_taming_pulls_in_just_the_values_beyond_five_times_the_edge(p):
+    units = np.geomspace(1e-9, 1e9, p)
+    sample = np.linspace(-1, 1, 101)[:, None] * units
+    X = np.random.default_rng(p).uniform(-1, 1, (300, p))
+    X[:4, -1] = 5.01, -5.01, 4.99, -4.99
+    X[4] = 4.99
+    tamed, rows = tame(X * units, sample)
+    X[:2, -1] = 1, -1
+    assert rows.tolist() == [0, 1]
+    assert_allclose(tamed, X * units)
 
 
 def test_wild_rows_count_against_the_bounds():

@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from bmpmlib import BMPM, CertifiedThreshold, GuaranteeWarning
 from bmpmlib.heldout.binomial import clopper_pearson, per_cent
-from bmpmlib.heldout.precision import fixed_sequence
+from bmpmlib.heldout.precision import FixedSequence, precise_threshold
 from tests.samples import gaussians
 from tests.test_certify import FROZEN, FirstColumn
 
@@ -73,14 +73,30 @@ def test_the_fixed_sequence_agrees_with_testing_a_fine_grid(seed):
     scores, grid = X[:, 0].round(1), np.arange(-60, 60) / 10 + 0.05
     flagged = scores > grid[:, None]
     passes = clopper_pearson(flagged @ y, flagged.sum(axis=1), 0.9) >= 0.7
-    found, low, high = fixed_sequence(scores, y == 1, grid[73], 0.7, 0.9), 73, 73
-    assert (found is not None) == passes[73]
-    if found:
-        while passes[low - 1]:
-            low -= 1
-        while passes[high + 1]:
-            high += 1
-        assert found == pytest.approx((grid[low] - 0.05, grid[high] + 0.05), abs=1e-6)
+    sequence, bottom = FixedSequence(scores, y == 1, 0.9), 73
+    start = sequence.gap_of(grid[73])
+    for i, low in enumerate(grid):
+        assert sequence.reaches(start, low, 0.7) == passes[73 : max(i, 73) + 1].all()
+    if passes[73]:
+        while passes[bottom - 1]:
+            bottom -= 1
+        assert sequence.lowest(start, 0.7) == pytest.approx(grid[bottom] - 0.05, abs=1e-6)
+
+
+@pytest.mark.parametrize("low", [-np.inf, 1.5])
+@pytest.mark.parametrize("seed", range(8))
+def test_the_offer_is_the_highest_precision_that_would_have_been_certified(seed, low):
+    rng = np.random.default_rng(seed)
+    y = rng.random(300) < 0.25
+    scores = rng.standard_t(3, 300) + y
+    outcomes = [precise_threshold(scores, y, low, k / 100, 0.95) for k in range(1, 100)]
+    held = [floor for threshold, floor in outcomes if threshold is not None]
+    assert outcomes[-1] == (None, max(held, default=0))
+
+
+def test_one_row_is_all_pilot_and_certifies_no_precision():
+    with pytest.raises(ValueError, match="They support none"):
+        CertifiedThreshold(FROZEN, precision=0.01, pos_label=1).fit([[1.0]], [1])
 
 
 def test_recall_is_specificity_with_the_classes_exchanged():

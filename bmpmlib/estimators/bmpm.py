@@ -27,6 +27,7 @@ from bmpmlib.frontier.basis import EqualMeansError
 from bmpmlib.frontier.bounds import as_law
 from bmpmlib.frontier.moments import moments_of
 from bmpmlib.heldout.binomial import per_cent, rows_needed
+from bmpmlib.heldout.cases import Cases
 from bmpmlib.heldout.copies import Distinct, find_cases
 from bmpmlib.heldout.crossfit import (
     KERNEL_MULTIPLES,
@@ -159,50 +160,52 @@ class BMPM(MinorityClassifier):
         lopsided = isinstance(self.beta0, Real) or self.miss_cost is not None
         is_minority = self._read_labels(y, len(rows), matters=lopsided)
         distinct = Distinct(rows)
-        case = find_cases(distinct, is_minority, groups)
-        sizes = _count_cases(case, is_minority, self.cv is not False)
+        case, copies = find_cases(distinct, is_minority, groups), groups is None
+        classes = [Cases(is_minority, case, copies), Cases(~is_minority, case, copies)]
+        _check_sizes(classes, self.cv is not False)
 
         # 2. Find the frontier: from the moments alone, or from out-of-fold scores.
         if self.cv is False:
-            self.frontier_ = self._plug_in(rows, is_minority, sizes)
+            self.frontier_ = self._plug_in(rows, classes)
         else:
-            fold = deal(self.cv, rows, is_minority, case, groups, self.random_state)
-            self.frontier_ = self._held_out(distinct, is_minority, sizes, case, fold)
+            fold = deal(self.cv, rows, classes, groups, self.random_state)
+            self.frontier_ = self._held_out(distinct, classes, fold)
 
         # 3. Choose a point on it.
         self.hyperplane_ = plane = self._choose(self.frontier_, is_minority)
         self.alpha_, self.beta_ = float(plane.alpha), float(plane.beta)
-        self._warn_if_short(sizes[1])
+        self._warn_if_short(classes[1].n)
         return self
 
-    def _plug_in(self, X: Array, is_minority: Mask, sizes: list[int]) -> Any:
+    def _plug_in(self, X: Array, classes: list[Cases]) -> Any:
         """The paper's frontier, of the training rows' own moments."""
         Z = self._fit_features(X, X, n_folds=1)
-        moments = moments_of(Z[is_minority]), moments_of(Z[~is_minority])
-        sphere, self.shrinkage_ = self._shrinkage(Z, is_minority, moments, sizes)
+        moments = [moments_of(Z[cases.rows]) for cases in classes]
+        sphere, self.shrinkage_ = self._shrinkage(Z, classes, moments)
         law = "worst-case" if self._counts else self.distribution
         try:
             minority, majority = map(sphere.shrink, moments, self.shrinkage_)
             return Frontier(minority, majority, law)
         except EqualMeansError:  # a = 0 scores every row alike, and below the threshold
-            ones = np.ones(np.count_nonzero(~is_minority))
-            alike = Scores(ones, ones, np.arange(len(ones)), 1)
+            ones = np.ones(len(classes[1].rows))
+            alike = Scores(ones, ones, Cases(ones > 0, np.arange(len(ones))), 1)
             return HeldOutFrontier(np.zeros(Z.shape[1]), 0, alike, alike, as_law(law))
 
     def _held_out(
-        self, rows: Distinct, is_minority: Mask, sizes: list[int], case: Index, fold: Index
+        self, rows: Distinct, classes: list[Cases], fold: Index
     ) -> HeldOutFrontier:
         """Fit one direction, and judge it by what its folds do on the rows they missed."""
         # The moments of each class in each fold, safe from wild values.
         tamed, wild = tame(rows.X, rows.sample)
         bounded = self.kernel in ("rbf", "laplacian")  # only their γ needs protecting
         Z = self._fit_features(rows.X if bounded else tamed, tamed, fold.max() + 1)
-        minority, majority = Folds(Z, is_minority, fold), Folds(Z, ~is_minority, fold)
-        moments = minority.total, majority.total
+        rare, common = classes
+        minority, majority = Folds(Z, rare.rows, fold), Folds(Z, common.rows, fold)
+        moments = [minority.total, majority.total]
 
         # The shrunk moments say where on the curve a(t) to aim.
-        sphere, intensity = self._shrinkage(Z, is_minority, moments, sizes)
-        t = self._aim(is_minority, *map(sphere.shrink, moments, intensity))
+        sphere, intensity = self._shrinkage(Z, classes, moments)
+        t = self._aim(rare.members, *map(sphere.shrink, moments, intensity))
 
         # Fit without each fold, at a few intensities, and keep the best of those.
         multiples = LINEAR_MULTIPLES if self.kernel == "linear" else KERNEL_MULTIPLES
@@ -216,27 +219,21 @@ class BMPM(MinorityClassifier):
         if wild.size and not bounded:
             Z[wild] = self._map(rows.X[wild])
         held_out, fitted = score_rows(Z, fold, A, origins)
-        held_out[~is_minority] *= stretch(majority, A)
-        above, below = (
-            Scores(held_out[members], fitted[members], case[members], side)
-            for members, side in ((is_minority, -1), (~is_minority, 1))
-        )
+        widened = held_out[common.rows] * stretch(majority, A)
+        above = Scores(held_out[rare.rows], fitted[rare.rows], rare, side=-1)
+        below = Scores(widened, fitted[common.rows], common, side=1)
         law = None if self._counts else as_law(self.distribution)
         return HeldOutFrontier(A[-1], origins[-1], above, below, law)
 
     def _shrinkage(
-        self,
-        Z: Array,
-        is_minority: Mask,
-        moments: tuple[Moments, Moments],
-        sizes: list[int],
+        self, Z: Array, classes: list[Cases], moments: list[Moments]
     ) -> tuple[Sphere, Array]:
         """The target of shrinkage, and each class's intensity."""
         sphere = Sphere(moments[0] + moments[1], isotropic=self.feature_map_ is not None)
         if self.shrinkage != "auto":
             return sphere, np.full(2, float(self.shrinkage or 0))
-        classes = zip((is_minority, ~is_minority), moments, sizes, strict=True)
-        return sphere, np.array([sphere.ledoit_wolf(Z, *each) for each in classes])
+        pairs = zip(classes, moments, strict=True)
+        return sphere, np.array([sphere.ledoit_wolf(Z, c.rows, m, c.n) for c, m in pairs])
 
     def _aim(self, is_minority: Mask, minority: Moments, majority: Moments) -> float:
         """The t of the direction a(t) that these moments would choose."""
@@ -361,15 +358,11 @@ class BMPM(MinorityClassifier):
         warnings.warn(message, GuaranteeWarning, stacklevel=4)
 
 
-def _count_cases(case: Index, is_minority: Mask, folds: bool) -> list[int]:
-    """The number of independent cases in each class. Folds need 2 or more."""
-    sizes = [
-        int(np.count_nonzero(np.bincount(case[m]))) for m in (is_minority, ~is_minority)
-    ]
-    if min(sizes if folds else np.bincount(is_minority)) < 2:
+def _check_sizes(classes: list[Cases], folds: bool) -> None:
+    """Each class needs 2 rows or more, and with folds they must be independent."""
+    if min(cases.n if folds else len(cases.rows) for cases in classes) < 2:
         raise ValueError(
             "One class has only 1 row, group or set of copies: too few to estimate a "
             "spread. Collect at least 2; useful bounds need 10 or more. If equal rows are "
             "separate cases, pass groups=np.arange(len(y))."
         )
-    return sizes

@@ -244,7 +244,7 @@ class CertifiedThreshold(MinorityClassifier):
     def _read_classes(self, y: Any, n_rows: int, floors: Floors) -> Mask:
         """As ``_read_labels``, but heeding what the wrapped model knows of the classes."""
         if self._frozen:
-            check_is_fitted(self.estimator)
+            check_is_fitted(self.estimator.estimator)
             self.classes_ = two_classes(np.asarray(self.estimator.classes_))
             labels = known_labels(y, n_rows, self.classes_)
         else:
@@ -277,8 +277,10 @@ class CertifiedThreshold(MinorityClassifier):
         return needs
 
     def _check_precision_by_row(self, scores: Array, is_minority: Mask) -> None:
-        floor, hits = self.certificate_.precision, is_minority[scores > self.threshold_]
-        if floor and self.certificate_.unit == "distinct row" and hits.mean() < floor:
+        floor = self.certificate_.precision
+        if not floor or self.certificate_.unit != "distinct row":
+            return
+        if (hits := is_minority[scores > self.threshold_]).mean() < floor:
             raise ValueError(
                 "Many rows of X recur exactly. Counted once, they support a precision "
                 f"of {per_cent(floor)}; counted separately, their precision is "
@@ -334,7 +336,9 @@ class CertifiedThreshold(MinorityClassifier):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags = get_tags(self.estimator).input_tags
+        # A frozen estimator would give the same input tags, but by a slow deep copy.
+        inner = self.estimator.estimator if self._frozen else self.estimator
+        tags.input_tags = get_tags(inner).input_tags
         tags.classifier_tags.poor_score = True  # it gives up accuracy to hold the floors
         return tags
 

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv
-from scipy.stats import binom
+from scipy.special import bdtrik, betainc, betaincinv
 
-from bmpmlib.checks import Array
+from bmpmlib.checks import Array, Mask
 
 
 def clopper_pearson(correct: ArrayLike, n: Any, confidence: float = 0.95) -> Array:
@@ -16,9 +15,22 @@ def clopper_pearson(correct: ArrayLike, n: Any, confidence: float = 0.95) -> Arr
     return np.where(correct > 0, betaincinv(correct, n - correct + 1, 1 - confidence), 0.0)
 
 
+def supports(correct: Any, n: Any, floor: ArrayLike, confidence: float) -> Mask:
+    """Whether ``clopper_pearson`` reaches a positive floor, without solving for the limit.
+
+    It does if so many correct answers would be rare, were the accuracy only the floor.
+    """
+    return (correct > 0) & (betainc(correct, n - correct + 1, floor) <= 1 - confidence)
+
+
 def correct_needed(floor: ArrayLike, n: int, confidence: float = 0.95) -> Array:
     """The fewest correct out of n whose lower limit reaches the floor, or else n + 1."""
-    return np.where(np.asarray(floor) > 0, binom.ppf(confidence, n, floor) + 1, 0)
+    # bdtrik gives the binomial law's quantile as if counts need not be whole. The answer
+    # lies above it, so count up from there.
+    correct = np.floor(np.fmax(bdtrik(confidence, n, floor), 0)) + 1
+    while (short := (correct <= n) & ~supports(correct, n, floor, confidence)).any():
+        correct = correct + short
+    return np.where(np.greater(floor, 0), correct, 0)
 
 
 def order_statistic(ranked: Array, floor: ArrayLike, confidence: float) -> Array:

@@ -60,9 +60,11 @@ def hold_out(
     queues, sizes = {}, {}
     for name, need in needs.items():
         rows = one_row_per_case(case, need.members, rng)
-        queues[name] = rows[np.argsort(place[rows])]
+        queue = np.full(len(case), -1)  # no two share a place, so there is no need to sort
+        queue[place[rows]] = rows
+        queues[name] = queue.compress(queue >= 0)
         # Majority rows are cheap, unless they take minority rows out of training too.
-        alone = name == "specificity" and not np.isin(case[~need.members], case[rows]).any()
+        alone = name == "specificity" and not _with_cases(case, rows)[~need.members].any()
         share = 1 / 3 if not shuffle else 2 / 3 if alone else 1 / 2
         sizes[name] = _how_many(need, len(rows), size, share, confidence)
     held = {name: queues[name][: sizes[name]] for name in needs}
@@ -77,8 +79,14 @@ def hold_out(
         if "precision" in held and not shuffle:  # its pilot must be a random part
             held["precision"] = rng.permutation(held["precision"])
         return held, np.flatnonzero(place > depth)
-    taken = np.isin(case, case[np.concatenate(list(held.values()))])
-    return held, np.flatnonzero(~taken)
+    return held, np.flatnonzero(~_with_cases(case, np.concatenate([*held.values()])))
+
+
+def _with_cases(case: Index, rows: Index) -> Mask:
+    """These rows, and all that share a case with one of them."""
+    chosen = np.zeros(len(case), dtype=bool)
+    chosen[case[rows]] = True
+    return chosen[case]
 
 
 def _fewest(need: Need, confidence: float) -> int:

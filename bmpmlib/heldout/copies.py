@@ -23,9 +23,17 @@ class Distinct:
     def __init__(self, X: Array) -> None:
         size = np.sqrt(np.einsum("ij,ij->j", X, X))
         direction = np.random.default_rng(0).uniform(1, 2, len(size)) / (size + (size == 0))
-        values, self.place = np.unique(np.einsum("ij,j", X, direction), return_inverse=True)
-        self.X, self.rows = X, np.empty(len(values), dtype=np.intp)
-        self.rows[self.place] = np.arange(len(X))
+        projections = np.einsum("ij,j", X, direction)
+        self.X, self._order = X, np.argsort(projections)
+        ranked = projections[self._order]
+        self._differs = np.append(True, ranked[1:] > ranked[:-1])
+        self.rows = self._order.compress(self._differs)
+
+    @cached_property
+    def place(self) -> Index:
+        place = np.empty_like(self._order)
+        place[self._order] = self._differs.cumsum() - 1
+        return place
 
     @cached_property
     def sample(self) -> Array:
@@ -57,12 +65,15 @@ def measured_columns(distinct: Distinct) -> Mask:
 def copied_rows(distinct: Distinct, is_minority: Mask) -> Mask:
     """The rows whose equals are taken for copies. Chapter 9 states the rule in words."""
     copied = np.zeros(len(is_minority), dtype=bool)
-    counts = [np.bincount(distinct.place[rows]) for rows in (is_minority, ~is_minority)]
+    counts = [np.bincount(distinct.place.compress(m)) for m in (is_minority, ~is_minority)]
     recur = [np.count_nonzero(c > 1) / (np.count_nonzero(c) or 1) for c in counts]
     if max(recur) > 0.1 and (measured := measured_columns(distinct)).any():
+        copied = (is_minority & (recur[0] > 0.1)) | (~is_minority & (recur[1] > 0.1))
         # A row with nothing in any measured column, such as all zeros, is no measurement.
-        active = (distinct.sample[0] < distinct.X) @ measured
-        copied = active & np.where(is_minority, recur[0] > 0.1, recur[1] > 0.1)
+        blank = np.flatnonzero(copied)
+        for j in np.flatnonzero(measured):
+            blank = blank[distinct.X[blank, j] <= distinct.sample[0, j]]
+        copied[blank] = False
     # Oversampling shows in any data: the minority recurs, and a larger class does not.
     comparable = np.count_nonzero(counts[0]) >= 5 and is_minority.mean() < 0.55
     if comparable and recur[0] > max(0.5, 4 * recur[1]):
@@ -78,16 +89,13 @@ def find_cases(distinct: Distinct, is_minority: Mask, groups: ArrayLike | None) 
     if len(distinct.rows) == len(own):
         return own
     copied = copied_rows(distinct, is_minority)
-    return pd.factorize(np.where(copied, 2 * distinct.place + is_minority, -1 - own))[0]
-
-
-def cover_rows(cases: Array, rows: Array) -> Array:
-    """Raise each case's score to the same quantile of all the rows. Both come sorted.
-
-    A row that recurs may be common, and not copied. Then it is the rows' rate that matters.
-    """
-    ranks = np.arange(1, len(cases) + 1) * len(rows) // len(cases)
-    return np.maximum(cases, rows[ranks - 1])
+    if not copied.any():
+        return own
+    # A copy takes the number of the first row that is equal to it and in its class.
+    kind, first = 2 * distinct.place + is_minority, np.full(2 * len(own), len(own))
+    np.minimum.at(first, kind, own)
+    original = np.where(copied, first[kind], own)
+    return (original == own).cumsum()[original] - 1
 
 
 def cases_of_table(table: Any, is_minority: Mask, groups: ArrayLike | None) -> Index:

@@ -5,7 +5,7 @@ from operator import add
 
 import numpy as np
 
-from bmpmlib.checks import Array, Index, Mask
+from bmpmlib.checks import Array, Index
 from bmpmlib.frontier.moments import Moments, moments_of
 from bmpmlib.heldout.shrinkage import Sphere
 
@@ -25,11 +25,12 @@ GAIN = 0.1
 class Folds:
     """The moments of one class: in each fold that has any of its rows, and in all."""
 
-    def __init__(self, X: Array, members: Mask, fold: Index) -> None:
+    def __init__(self, X: Array, rows: Index, fold: Index) -> None:
         self.parts: dict[int, Moments] = {}
+        fold = fold[rows]
         for k in range(fold.max() + 1):
-            if (rows := np.flatnonzero(members & (fold == k))).size:
-                self.parts[k] = moments_of(X.take(rows, axis=0))
+            if (part := rows.compress(fold == k)).size:
+                self.parts[k] = moments_of(X.take(part, axis=0))
         if len(self.parts) < 2:
             raise ValueError(
                 "One fold holds every row of a class, which leaves none to train on. Each "
@@ -50,8 +51,8 @@ def directions(
     S = np.array([minority.cov, majority.cov]) / sphere.units
     M = ((weights * (1 - intensities)) @ S.reshape(2, -1)).reshape(-1, *S.shape[1:])
     radii = S.trace(axis1=1, axis2=2) / sphere.p
-    diagonal = np.arange(len(delta))
-    M[:, diagonal, diagonal] += ((weights * intensities) @ radii + RIDGE)[:, None]
+    diagonals = np.einsum("kii->ki", M)  # a view, so adding to it changes M
+    diagonals += ((weights * intensities) @ radii + RIDGE)[:, None]
     A = np.linalg.solve(M, delta / sphere.scale) / sphere.scale
     return A / np.maximum(A @ delta, 1e-24)[:, None]
 
@@ -92,8 +93,9 @@ def best_intensity(minority: Folds, majority: Folds, A: Array, origins: Array) -
 
 def score_rows(X: Array, fold: Index, A: Array, origins: Array) -> tuple[Array, Array]:
     """Each row's score by the rule that never saw its fold, and by the last rule."""
-    scores = A @ X.T
-    return scores[fold, np.arange(len(X))] - origins[fold], scores[-1] - origins[-1]
+    scores = X @ A.T
+    own = scores.take(np.arange(0, scores.size, len(A)) + fold)  # entry fold[i] of row i
+    return own - origins[fold], scores[:, -1] - origins[-1]
 
 
 def stretch(majority: Folds, A: Array) -> float:

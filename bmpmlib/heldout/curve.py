@@ -7,7 +7,7 @@ from bmpmlib.checks import Array, Index, check_positive, check_probability
 from bmpmlib.frontier.bounds import Law
 from bmpmlib.frontier.curve import Hyperplane, scan
 from bmpmlib.heldout.binomial import clopper_pearson, order_statistic
-from bmpmlib.heldout.copies import cover_rows
+from bmpmlib.heldout.cases import Cases
 from bmpmlib.heldout.crossfit import SMALLEST_STD
 
 # Folds share training rows, and the threshold comes from the scores that it is judged on,
@@ -18,24 +18,13 @@ MPM_CONFIDENCE = 0.995
 MAX_SUM_CONFIDENCE = 0.998
 
 
-def one_for_each_case(scores: Array, weights: Array) -> Array:
-    """As many sorted scores as there are cases; each case's rows share a weight of 1."""
-    if weights.min() == 1:
-        return np.sort(scores)
-    order = np.argsort(scores)
-    ranked, wholes = scores[order], np.floor(weights[order].cumsum() + 1e-4)
-    completes_one = np.flatnonzero(wholes > np.append(0, wholes[:-1]))
-    return cover_rows(ranked[completes_one], ranked)
-
-
 class Scores:
     """One class's out-of-fold scores. ``side`` is 1 if it belongs below the threshold."""
 
-    def __init__(self, held_out: Array, fitted: Array, case: Index, side: int) -> None:
+    def __init__(self, held_out: Array, fitted: Array, cases: Cases, side: int) -> None:
         # At each rank, keep the worse of the folds' score and the final rule's own. With
         # few distinct rows, a whole lump of them can lie between the two.
-        weights = 1 / np.bincount(case)[case]
-        both = [one_for_each_case(side * scores, weights) for scores in (held_out, fitted)]
+        both = [cases.one_score_each(side * scores) for scores in (held_out, fitted)]
         self.sorted = side * np.maximum(*both)[::side]
         self.n = len(self.sorted)
         # On average, a new score's squared distance from the mean of m others is

@@ -7,26 +7,28 @@ import numpy as np
 from sklearn.model_selection import check_cv
 
 from bmpmlib.checks import Array, Index, Mask, check_count
+from bmpmlib.heldout.cases import Cases
 
 
-def deal(
-    cv: Any, X: Array, is_minority: Mask, case: Index, groups: Any, seed: Any
-) -> Index:
-    """Return each row's fold, numbered from 0."""
-    fold = np.zeros(case.max() + 1, dtype=np.intp)
+def deal(cv: Any, X: Array, classes: list[Cases], groups: Any, seed: Any) -> Index:
+    """Return each row's fold, numbered from 0. ``classes`` starts with the minority."""
+    is_minority, case = classes[0].members, classes[0].case
+    has_minority, has_majority = (cases.present for cases in classes)
+    fold = np.zeros(len(has_minority), dtype=np.intp)
     if not (cv is None or isinstance(cv, Real | str)):
         # A case that the splitter has divided follows one of its rows.
         fold[case] = _follow(check_cv(cv), X, is_minority, groups)
         return fold[case]
 
-    has_minority, has_majority = np.zeros((2, len(fold)), dtype=bool)
-    has_minority[case[is_minority]] = has_majority[case[~is_minority]] = True
     n_folds = check_count("cv, unless it is False, a splitter or splits,", cv, minimum=2)
-    n_folds = min(n_folds, int(has_minority.sum()), int(has_majority.sum()))
+    n_folds = min(n_folds, *(cases.n for cases in classes))
     # With the mixed cases in the middle of the deck, each class is dealt evenly.
     rng, kinds = np.random.default_rng(seed), (~has_majority, has_minority & has_majority)
-    deck = [rng.permutation(np.flatnonzero(kind)) for kind in (*kinds, ~has_minority)]
-    fold[np.concatenate(deck)] = np.arange(len(fold)) % n_folds
+    deck = np.concatenate(
+        [rng.permutation(np.flatnonzero(kind)) for kind in (*kinds, ~has_minority)]
+    )
+    for k in range(n_folds):
+        fold[deck[k::n_folds]] = k
     return fold[case]
 
 

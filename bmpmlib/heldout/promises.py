@@ -6,8 +6,8 @@ import numpy as np
 
 from bmpmlib.checks import Array, Mask
 from bmpmlib.heldout.binomial import clopper_pearson, order_statistic, per_cent
-from bmpmlib.heldout.copies import cover_rows
-from bmpmlib.heldout.precision import precise_thresholds
+from bmpmlib.heldout.cases import cover_rows
+from bmpmlib.heldout.precision import precise_threshold
 
 # The floor on "specificity", "recall" or "precision". None asks for the largest recall.
 Floors = dict[str, float | None]
@@ -88,15 +88,9 @@ def _precise(
     """The lowest threshold, from ``low`` up, with a certified precision."""
     if low > -np.inf:  # the sequence may have to run upward too, which doubles its risk
         confidence = 1 - (1 - confidence) / 2
-
-    def lowest(floor: float) -> float | None:
-        ends = precise_thresholds(*rows, floor, confidence)
-        return max(low, ends[0]) if ends and low <= ends[1] else None
-
-    if (threshold := lowest(floor)) is not None:
+    threshold, offer = precise_threshold(*rows, low, floor, confidence)
+    if threshold is not None:
         return threshold
-    lower = (f for f in np.arange(np.ceil(100 * floor) - 1, 0, -1) / 100)
-    offer = next((f for f in lower if lowest(f) is not None), None)
     raise ValueError(
         f"The {len(rows.scores)} held-out rows, {rows.is_minority.sum()} of them {rare}, "
         f"do not support a precision of {per_cent(floor)}"

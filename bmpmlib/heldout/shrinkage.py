@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from bmpmlib.checks import Array, Mask
+from bmpmlib.checks import Array, Index
 from bmpmlib.frontier.moments import Moments, computed
 
 
@@ -33,13 +33,13 @@ class Sphere:
         """The average variance of the standardised columns."""
         return moments.cov.diagonal() @ self.scale**-2 / self.p
 
-    def ledoit_wolf(self, X: Array, members: Mask, moments: Moments, n: int) -> float:
+    def ledoit_wolf(self, X: Array, rows: Index, moments: Moments, n: int) -> float:
         """Ledoit and Wolf's intensity: the noise in S over its distance from the sphere.
 
-        ``members`` are the rows behind ``moments``, and are worth n independent ones.
+        ``rows`` are those of X behind ``moments``, and are worth n independent ones.
         """
         S = moments.cov / self.units
-        lengths = cdist([moments.mean], X, "sqeuclidean", w=self.scale**-2)[0][members]
+        lengths = cdist([moments.mean], X, "sqeuclidean", w=self.scale**-2)[0][rows]
         size = np.vdot(S, S)
         noise = (lengths @ lengths / len(lengths) - size) / n
         distance = size - S.trace() ** 2 / self.p
