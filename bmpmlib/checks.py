@@ -57,10 +57,11 @@ def check_groups(groups: ArrayLike, n_rows: int) -> Index:
             f"groups must have one entry for each row of X: {n_rows} in all, not an array "
             f"of shape {np.shape(groups)}."
         )
-    numbers, names = pd.Series(groups).factorize()
+    plain = type(groups) is np.ndarray  # in anything else, pandas keeps what is missing
+    numbers, names = pd.factorize(groups if plain else pd.Series(groups))
     blank = np.zeros(len(names), dtype=bool)
     if names.dtype.kind not in "iufM":
-        blank = names.astype(str).str.strip() == ""
+        blank = pd.Index(names).astype(str).str.strip() == ""
     missing = np.flatnonzero(np.append(blank, True)[numbers])  # NaN has the number -1
     if missing.size:
         raise ValueError(

@@ -75,8 +75,8 @@ def copied_rows(distinct: Distinct, is_minority: Mask) -> Mask:
             blank = blank[distinct.X[blank, j] <= distinct.sample[0, j]]
         copied[blank] = False
     # Oversampling shows in any data: the minority recurs, and a larger class does not.
-    comparable = np.count_nonzero(counts[0]) >= 5 and is_minority.mean() < 0.55
-    if comparable and recur[0] > max(0.5, 4 * recur[1]):
+    oversampled = recur[0] > max(0.5, 4 * recur[1]) and np.count_nonzero(counts[0]) >= 5
+    if oversampled and is_minority.mean() < 0.55:
         copied |= is_minority
     return copied
 

@@ -1,5 +1,7 @@
 """Shrink a covariance toward a sphere, in the units of standardised columns."""
 
+from functools import partial
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -39,7 +41,9 @@ class Sphere:
         ``rows`` are those of X behind ``moments``, and are worth n independent ones.
         """
         S = moments.cov / self.units
-        lengths = cdist([moments.mean], X, "sqeuclidean", w=self.scale**-2)[0][rows]
+        measure = partial(cdist, [moments.mean], metric="sqeuclidean", w=self.scale**-2)
+        few = 2 * len(rows) < len(X)  # copy a small class out, but measure a large in place
+        lengths = measure(X.take(rows, axis=0))[0] if few else measure(X)[0][rows]
         size = np.vdot(S, S)
         noise = (lengths @ lengths / len(lengths) - size) / n
         distance = size - S.trace() ** 2 / self.p
