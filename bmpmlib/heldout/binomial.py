@@ -39,15 +39,15 @@ def order_statistic(ranked: Array, floor: ArrayLike, confidence: float) -> Array
     ``ranked`` is in increasing order. If it is too short for the floor, the threshold
     clears all of it.
     """
-    rank = np.clip(correct_needed(floor, len(ranked), confidence), 1, len(ranked))
-    score = ranked[rank.astype(int) - 1].astype(float)
+    rank = correct_needed(floor, len(ranked), confidence).astype(int)
+    score = ranked.take(rank - 1, mode="clip").astype(float)
     return score + hair(score, ranked)
 
 
 def hair(score: ArrayLike, ranked: Array) -> Array:
     """A step that rounding cannot cross, so that a row that ties with a score stays put."""
     rounding = 1e-5 if ranked.dtype == np.float32 else 1e-9
-    typical = float(np.abs(ranked[[len(ranked) // 4, len(ranked) // 2]]).max())
+    typical = float(max(abs(ranked[len(ranked) // 4]), abs(ranked[len(ranked) // 2])))
     return rounding * np.maximum(np.abs(score), max(typical, 1e-200), dtype=float)
 
 

@@ -51,6 +51,13 @@ def hold_out(
 
     ``size`` is ``calibration_size``, or None to hold out everything.
     """
+    if size is None and "precision" not in needs and case.max() + 1 == len(case):
+        # Every row counts, and their order plays no part, so there is nothing to draw.
+        held = {name: np.flatnonzero(need.members) for name, need in needs.items()}
+        for name, need in needs.items():
+            _check_enough(need, len(held[name]), 0, confidence)
+        return held, case[:0]
+
     # Cases queue up at random, or the latest first. A large one is no likelier to lead.
     if shuffle:
         place = rng.permutation(case.max() + 1)[case]
@@ -93,19 +100,23 @@ def _fewest(need: Need, confidence: float) -> int:
     return 1 if need.floor is None else rows_needed(need.floor, confidence)
 
 
-def _how_many(need: Need, n: int, size: Any, share: float, confidence: float) -> int:
-    fewest, to_train = _fewest(need, confidence), 0 if size is None else 2
-    if n < fewest + to_train:
+def _check_enough(need: Need, n: int, to_train: int, confidence: float) -> None:
+    if n < (fewest := _fewest(need, confidence)) + to_train:
         raise ValueError(
             f"{need.claim} needs {fewest} independent {need.rows} to set the threshold"
             f"{', and at least 2 more to train on' if to_train else ''}; there are {n}. "
             "Collect more, or lower the floor or the confidence."
         )
+
+
+def _how_many(need: Need, n: int, size: Any, share: float, confidence: float) -> int:
+    to_train = 0 if size is None else 2
+    _check_enough(need, n, to_train, confidence)
     if size is None:
         return n
     if size == "auto":
         if need.floor is None or need.members.all():  # no order statistic sets these
-            return min(max(int(share * n), fewest), n - to_train)
+            return min(max(int(share * n), _fewest(need, confidence)), n - to_train)
         return min(auto_size(n, share, need.floor, confidence), n - to_train)
     held = int(size) if isinstance(size, Integral) else round(size * n)
     _check_held(need, held, n, size, confidence)

@@ -1,6 +1,6 @@
 """Which rows are one case: the user's groups, or else rows that look copied."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,11 @@ from bmpmlib.checks import Array, Index, Mask, check_groups
 SAMPLE = 1000  # distinct rows that are enough to show what a column is like
 
 
+@lru_cache
+def _random_direction(n_columns: int) -> Array:
+    return np.random.default_rng(0).uniform(1, 2, n_columns)
+
+
 class Distinct:
     """The distinct rows of X: one row number for each, and each row's ``place`` among them.
 
@@ -22,7 +27,7 @@ class Distinct:
 
     def __init__(self, X: Array) -> None:
         size = np.sqrt(np.einsum("ij,ij->j", X, X))
-        direction = np.random.default_rng(0).uniform(1, 2, len(size)) / (size + (size == 0))
+        direction = _random_direction(len(size)) / (size + (size == 0))
         projections = np.einsum("ij,j", X, direction)
         self.X, self._order = X, np.argsort(projections)
         ranked = projections[self._order]
