@@ -13,7 +13,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import roc_curve
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
-from benchmarks.timing import Row, imbalanced, row, seconds
+from benchmarks.timing import Row, imbalanced, in_turns, row, seconds
 from bmpmlib import BMPM
 
 LDA = partial(LinearDiscriminantAnalysis, solver="lsqr", shrinkage="auto")
@@ -42,15 +42,11 @@ def inputs(n: int, p: int) -> dict[str, tuple[Any, Any, Any]]:
 def run() -> Iterator[Row]:
     for n, p in (800, 8), (18_000, 9), (200_000, 50), (5_000, 300):
         for kind, (X, y, groups) in inputs(n, p).items():
-            works = (
+            ours, (job, one_fit) = in_turns(
                 partial(BMPM().fit, X, y, groups),
                 partial(same_job, X, y, groups),
                 partial(LDA().fit, X, y),
             )
-            # Taking turns lets a slow spell of the machine fall on all three.
-            times = np.array([[seconds(work, 0.2) for work in works] for _ in range(5)])
-            ours = np.median(times[:, 0])
-            job, one_fit = np.median(times[:, 1:] / times[:, :1], axis=0)
             met = job >= 10 and one_fit >= (2 if n > 10_000 else 1)
             yield {
                 "rows × features": f"{n:,} × {p}",

@@ -7,7 +7,7 @@ import cvxpy as cp
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.timing import Row, imbalanced, row, seconds
+from benchmarks.timing import Row, imbalanced, in_turns, row, seconds
 from bmpmlib import Frontier, Moments
 from bmpmlib.checks import Array
 from bmpmlib.frontier.bounds import kappa, worst_case_accuracy
@@ -56,11 +56,10 @@ def run() -> Iterator[Row]:
         minority, majority = Moments.of(X[labels == 1]), Moments.of(X[labels == 0])
         largest = Frontier(minority, majority).largest_floor
         problem = minority, majority, np.linspace(0.01, 0.99, 100) * largest
-        ours = seconds(partial(exact, *problem))
-        for name, peer, target in (
-            ("CVXPY, Clarabel", conic, 500),
-            ("L-BFGS", quasi_newton, 20),
-        ):
+        for peer in conic, quasi_newton:
             np.testing.assert_allclose(peer(*problem), exact(*problem), atol=1e-6)
-            theirs = seconds(partial(peer, *problem))
-            yield row(f"100 floors, {p} features", name, ours, theirs, target)
+        work = f"100 floors, {p} features"
+        ours, (ratio,) = in_turns(partial(exact, *problem), partial(quasi_newton, *problem))
+        # CVXPY takes too long for turns.
+        yield row(work, "CVXPY, Clarabel", ours, seconds(partial(conic, *problem)), 500)
+        yield row(work, "L-BFGS", ours, ours * ratio, 20)

@@ -20,6 +20,15 @@ def seconds(work: Callable[[], object], budget: float = 1.0) -> float:
     return float(np.median(times))
 
 
+def in_turns(ours: Callable[[], object], *peers: Callable[[], object]) -> tuple[float, Any]:
+    """Our median time, and each peer's median ratio to it, over five turns.
+
+    Taking turns lets a slow spell of the machine fall on every contestant.
+    """
+    times = np.array([[seconds(work, 0.2) for work in (ours, *peers)] for _ in range(5)])
+    return float(np.median(times[:, 0])), np.median(times[:, 1:] / times[:, :1], axis=0)
+
+
 def row(work: str, peer: str, ours: float, theirs: float, target: float | None = 2) -> Row:
     """One line of results. The speed-up is the peer's time over ours."""
     return {
