@@ -20,6 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 from bmpmlib import BMPM, CertifiedThreshold, GuaranteeWarning
 from bmpmlib.heldout.binomial import clopper_pearson, per_cent
 from bmpmlib.heldout.precision import FixedSequence, precise_threshold
+from bmpmlib.heldout.promises import specificity_threshold
 from tests.samples import gaussians
 from tests.test_certify import FROZEN, FirstColumn
 
@@ -97,6 +98,12 @@ def test_the_offer_is_the_highest_precision_that_would_have_been_certified(seed,
 def test_one_row_is_all_pilot_and_certifies_no_precision():
     with pytest.raises(ValueError, match="They support none"):
         CertifiedThreshold(FROZEN, precision=0.01, pos_label=1).fit([[1.0]], [1])
+
+
+@pytest.mark.parametrize(("floor", "confidence"), [(95, 0.95), (0.9, 95), (np.nan, 0.9)])
+def test_a_threshold_from_bare_scores_refuses_a_percentage(floor, confidence):
+    with pytest.raises(ValueError, match="must be probabilities"):
+        specificity_threshold(np.arange(100.0), floor, confidence)
 
 
 def test_recall_is_specificity_with_the_classes_exchanged():

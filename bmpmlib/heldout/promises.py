@@ -36,6 +36,11 @@ def by_row_too(
 
 def specificity_threshold(scores: Array, floor: float, confidence: float) -> float:
     """The lowest threshold that the majority's scores certify. Any higher one holds too."""
+    if not (0 <= floor < 1 and 0 < confidence < 1):
+        raise ValueError(
+            "floor and confidence must be probabilities below 1, such as 0.95; got "
+            f"{floor:g} and {confidence:g}."
+        )
     return float(order_statistic(np.sort(scores), floor, confidence))
 
 
