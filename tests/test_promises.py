@@ -82,6 +82,9 @@ def test_the_fixed_sequence_agrees_with_testing_a_fine_grid(seed):
         while passes[bottom - 1]:
             bottom -= 1
         assert sequence.lowest(start, 0.7) == pytest.approx(grid[bottom] - 0.05, abs=1e-6)
+        top = grid[73 + passes[73:].argmin()] - 0.05  # the score that ends the last pass
+        assert sequence.reaches(start, top - 1e-6, 0.7)
+        assert not sequence.reaches(start, top, 0.7)
 
 
 @pytest.mark.parametrize("low", [-np.inf, 1.5])
